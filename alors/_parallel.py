@@ -1,0 +1,37 @@
+"""Independent jobs through joblib, so that they run alike in one process, in several, or on a cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+Progress = Callable[[Iterator[Any], int, str], Iterator[Any]]
+
+_progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
+
+
+@contextmanager
+def reporting(progress: Progress | None) -> Iterator[None]:
+    """Pass the results of every `run_all` through `progress(results, total, label)`."""
+    token = _progress.set(progress)
+    try:
+        yield
+    finally:
+        _progress.reset(token)
+
+
+def run_all(function: Callable[..., T], jobs: Sequence[tuple[Any, ...]], n_jobs: int | None, label: str) -> list[T]:
+    """Call `function(*job)` for each job, and return the results in order."""
+    results = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(_run)(function, job) for job in jobs)
+    progress = _progress.get()
+    return list(progress(results, len(jobs), label) if progress else results)
+
+
+def _run(function: Callable[..., T], job: tuple[Any, ...]) -> T:
+    # BLAS sums in another order with another number of threads, which would make results depend on n_jobs.
+    with ThreadpoolController().limit(limits=1), reporting(None):
+        return function(*job)

@@ -1,0 +1,40 @@
+"""What goes wrong with users' input, and how it is said."""
+
+import importlib
+import warnings
+from collections.abc import Collection, Iterable
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """The data or an argument cannot be used; the message names the file, line or id."""
+
+
+class DataWarning(UserWarning):
+    """The data is usable but inconsistent; the message says what was done about it."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, DataWarning, stacklevel=3)
+
+
+def listing(names: Iterable[object], most: int = 5) -> str:
+    """The first few names, quoted, for a message."""
+    quoted = [repr(str(name)) for name in names]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if len(quoted) > most else "")
+
+
+def require_known(names: Iterable[str], known: Collection[str], kind: str) -> None:
+    """Refuse names that are not among the known ones."""
+    if unknown := [name for name in dict.fromkeys(names) if name not in known]:
+        raise InputError(f"unknown {kind} {listing(unknown)}; known are {listing(known, 10) or 'none'}")
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or name the extra that brings it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ImportError(
+            f"this needs the '{extra}' extra: install alors with it, as in pip install '.[{extra}]'"
+        ) from error
