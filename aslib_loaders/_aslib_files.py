@@ -1,0 +1,78 @@
+"""The ARFF files of an ASlib folder, each as a table labelled by name."""
+
+import re
+from collections import Counter
+
+import pandas as pd
+
+from alors._frames import as_ids
+from alors.errors import InputError, listing, warn
+from aslib_loaders._archive import Entry
+from aslib_loaders._arff import read_arff
+
+GROUPS_FILE = "instance_groups.arff"  # Our addition to the format.
+
+
+def read_rows(file: Entry, *keys: str) -> pd.DataFrame:
+    """The rows of a file by line, with these columns as string ids; the format's own columns may be in any case."""
+    own = {*keys, "repetition"}
+    rows = read_arff(file).rename(columns=lambda name: name.lower() if name.lower() in own else name)
+    for key in keys:
+        if list(rows.columns).count(key) != 1:
+            raise InputError(f"{file} needs one attribute named {key!r}; it has {listing(rows.columns)}")
+        if (absent := rows[key].isna()).any():
+            raise InputError(f"{file}, line {absent.idxmax()}: the {key} is missing")
+        rows[key] = as_ids(rows[key])
+    return rows
+
+
+def read_by_name(file: Entry, key: str = "instance_id") -> pd.DataFrame:
+    """One row for each name. Of repetitions, numbers are averaged and anything else is taken from the first."""
+    rows = read_rows(file, key)
+    if (repeated := rows.duplicated(rows.columns.intersection([key, "repetition"]))).any():
+        warn(f"{file} lists {listing(rows[key][repeated].unique())} more than once; the lines count as repetitions")
+    table = rows.drop(columns="repetition", errors="ignore").set_index(key)
+    if table.index.is_unique:
+        return table
+    merged, means = table.groupby(key, sort=False).first(), table.select_dtypes(float).groupby(key, sort=False).mean()
+    merged[means.columns] = means
+    return merged
+
+
+def read_labels(file: Entry, label: str, instances: pd.Index) -> pd.Series | None:
+    """Each instance's fold or group, from its first repetition; None without the file."""
+    if not file.exists():
+        return None
+    rows = read_rows(file, "instance_id", label)
+    rows = rows.sort_values("repetition", kind="stable") if "repetition" in rows else rows
+    labels = respelt(rows.drop_duplicates("instance_id").set_index("instance_id"), instances, file)[label]
+    if len(absent := instances.difference(labels.index)):
+        raise InputError(f"{file} has no {label} for {listing(absent)}")
+    return labels.astype(int) if label == "fold" and labels.str.fullmatch(r"[0-9]{1,9}").all() else labels
+
+
+def aligned(table: pd.DataFrame, names: pd.Index, file: Entry) -> pd.DataFrame:
+    """The rows for these names, empty where the file has none."""
+    table = respelt(table, names, file)
+    if len(absent := names.difference(table.index)):
+        warn(f"{file} has no line for {listing(absent)}; their values count as missing")
+    return table.reindex(names)
+
+
+def respelt(table: pd.DataFrame, names: pd.Index, file: Entry) -> pd.DataFrame:
+    """Rename rows that match exactly one of these names once the changes of R's make.names are set aside."""
+    strays, lacking = _by_skeleton(table.index.difference(names)), _by_skeleton(names.difference(table.index))
+    renames = {stray: lacking[skeleton] for skeleton, stray in strays.items() if skeleton in lacking}
+    if renames:
+        stray, name = next(iter(renames.items()))
+        warn(
+            f"{file} spells {len(renames)} of the runs' names with other punctuation or an X in front, as R's "
+            f"make.names does; they were matched, as in {stray!r} for {name!r}"
+        )
+    return table.rename(index=renames)
+
+
+def _by_skeleton(names: pd.Index) -> dict[str, str]:
+    skeletons = [re.sub(r"^X(?![A-Za-z])|\W", "", name) for name in names]
+    counts = Counter(skeletons)
+    return {skeleton: name for skeleton, name in zip(skeletons, names, strict=True) if counts[skeleton] == 1}

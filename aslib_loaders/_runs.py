@@ -1,0 +1,32 @@
+"""Runs in long form, one row each, which is what every source gives to `Scenario.from_runs`."""
+
+import numpy as np
+import pandas as pd
+
+from alors.errors import listing, warn
+
+
+def long_form(performance: pd.DataFrame) -> pd.DataFrame:
+    """The known cells of a wide table; the first row and column are kept whole, so that no name is lost."""
+    kept = performance.notna().to_numpy(bool, copy=True)
+    kept[:1] = kept[:, :1] = True
+    rows, columns = np.nonzero(kept)
+    names = {"instance": performance.index[rows], "algorithm": performance.columns[columns]}
+    return pd.DataFrame(names | {"value": performance.to_numpy(float)[kept]})
+
+
+def with_status(runs: pd.DataFrame, ok: pd.Series, is_runtime: bool) -> pd.DataFrame:
+    """Apply each run's status. A time counts only if the run is ok; a quality counts whenever it was recorded."""
+    if is_runtime:
+        return runs.assign(ok=ok)
+    return runs.assign(value=runs["value"].mask(~ok & runs["value"].isna(), np.inf))
+
+
+def with_instances(runs: pd.DataFrame, instances: pd.Index, source: object) -> pd.DataFrame:
+    """Add, as never run, those of these instances that have no runs."""
+    idle = instances.difference(runs["instance"].unique(), sort=False)
+    if idle.empty or runs.empty:
+        return runs
+    warn(f"{source} has no runs for {listing(idle)}, which have features; they count as never run")
+    added = pd.DataFrame({"instance": idle, "algorithm": runs["algorithm"].iloc[0], "value": np.nan, "ok": True})
+    return pd.concat([runs, added[added.columns.intersection(runs.columns)]], ignore_index=True)
