@@ -158,10 +158,13 @@ class Scenario:
 
     def with_prerequisites(self, steps: Iterable[str]) -> list[str]:
         """These steps and all that they require, prerequisites first."""
-        wanted, ordered = list(steps), {}
-        require_known(wanted, self.steps, "feature step")
-        for step in wanted:
-            ordered |= dict.fromkeys([*self.with_prerequisites(self.steps[step].requires), step])
+        pending, ordered = list(steps)[::-1], dict[str, None]()
+        require_known(reversed(pending), self.steps, "feature step")
+        while pending:
+            if unmet := [step for step in self.steps[pending[-1]].requires if step not in ordered]:
+                pending += reversed(unmet)
+            else:
+                ordered[pending.pop()] = None
         return list(ordered)
 
     def features_of(self, steps: Iterable[str]) -> list[str]:

@@ -2,5 +2,16 @@
 
 from aslib_loaders._catalogue import aslib_names
 from aslib_loaders.aslib import load_aslib
+from aslib_loaders.example import load_example
+from aslib_loaders.hyperparameters import hyperparameter_features
+from aslib_loaders.tables import load_features, load_runs, load_tables
 
-__all__ = ["aslib_names", "load_aslib"]
+__all__ = [
+    "aslib_names",
+    "hyperparameter_features",
+    "load_aslib",
+    "load_example",
+    "load_features",
+    "load_runs",
+    "load_tables",
+]

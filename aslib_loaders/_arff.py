@@ -1,6 +1,7 @@
 """ARFF files as DataFrames."""
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from alors._frames import check_size
 from alors.errors import InputError
 from aslib_loaders._archive import Entry, read_text
 
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _FAULTS = {
     arff.BadDataFormat: "the row does not have one value for each attribute",
     arff.BadNumericalValue: "a numeric attribute has a value that is not a number",
@@ -28,8 +30,15 @@ class _Lines:
 
     def __iter__(self) -> Iterator[str]:
         for self.number, self.line in enumerate(io.StringIO(self.text, newline=None), 1):  # noqa: B020
-            # Weka allows tabs in declarations, and liac-arff does not.
-            yield self.line.replace("\t", " ") if self.line.lstrip().startswith("@") else self.line
+            yield _declaration(self.line) if self.line.lstrip()[:10].lower() == "@attribute" else self.line
+
+
+def _declaration(line: str) -> str:
+    """An attribute as liac-arff can take it: it refuses tabs, truncates integers and can hang on a faulty list."""
+    _, brace, values = re.sub(_QUOTED, "_", line).partition("{")
+    if brace and not re.fullmatch(r"(\s*+[^\s,{}]*+\s*+,)*+\s*+[^\s,{}]*+\s*+\}\s*", values):
+        raise arff.BadAttributeType
+    return re.sub(r"(?i) integer\s*$", " numeric", line.replace("\t", " "))
 
 
 def read_arff(file: Entry) -> pd.DataFrame:
@@ -38,7 +47,7 @@ def read_arff(file: Entry) -> pd.DataFrame:
     try:
         content = arff.load(lines, return_type=arff.DENSE_GEN)
         check_size(lines.text.count("\n"), len(content["attributes"]), str(file))
-        rows = {lines.number: row for row in content["data"]}
+        rows = {lines.number: row for row in content["data"]}  # noqa: B035 (the number moves with each row)
     except InputError:
         raise
     except (arff.ArffException, ValueError, IndexError, OverflowError) as error:
@@ -66,7 +75,8 @@ def _name(name: str) -> str:
     # liac-arff strips a name's quotes and undoes no escapes.
     if not name.isprintable() or not name or name != name.strip("\"'"):
         raise InputError(f"ARFF cannot hold a column named {name!r}; rename it")
-    return name if _value(name) == name else f'"{name}"'
+    quote = "'" if '"' in name else '"'
+    return name if _value(name) == name else quote + name + quote
 
 
 def _type(column: pd.Series) -> str:

@@ -9,6 +9,7 @@ from alors._frames import as_ids
 from alors.errors import InputError, listing, warn
 from aslib_loaders._archive import Entry
 from aslib_loaders._arff import read_arff
+from aslib_loaders._runs import one_row_each
 
 GROUPS_FILE = "instance_groups.arff"  # Our addition to the format.
 
@@ -27,16 +28,11 @@ def read_rows(file: Entry, *keys: str) -> pd.DataFrame:
 
 
 def read_by_name(file: Entry, key: str = "instance_id") -> pd.DataFrame:
-    """One row for each name. Of repetitions, numbers are averaged and anything else is taken from the first."""
+    """The rows of a file by name, repetitions merged."""
     rows = read_rows(file, key)
     if (repeated := rows.duplicated(rows.columns.intersection([key, "repetition"]))).any():
         warn(f"{file} lists {listing(rows[key][repeated].unique())} more than once; the lines count as repetitions")
-    table = rows.drop(columns="repetition", errors="ignore").set_index(key)
-    if table.index.is_unique:
-        return table
-    merged, means = table.groupby(key, sort=False).first(), table.select_dtypes(float).groupby(key, sort=False).mean()
-    merged[means.columns] = means
-    return merged
+    return one_row_each(rows.drop(columns="repetition", errors="ignore").set_index(key))
 
 
 def read_labels(file: Entry, label: str, instances: pd.Index) -> pd.Series | None:

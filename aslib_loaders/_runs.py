@@ -1,4 +1,4 @@
-"""Runs in long form, one row each, which is what every source gives to `Scenario.from_runs`."""
+"""What all sources do on the way to `Scenario.from_runs`, which takes runs in long form, one row each."""
 
 import numpy as np
 import pandas as pd
@@ -30,3 +30,13 @@ def with_instances(runs: pd.DataFrame, instances: pd.Index, source: object) -> p
     warn(f"{source} has no runs for {listing(idle)}, which have features; they count as never run")
     added = pd.DataFrame({"instance": idle, "algorithm": runs["algorithm"].iloc[0], "value": np.nan, "ok": True})
     return pd.concat([runs, added[added.columns.intersection(runs.columns)]], ignore_index=True)
+
+
+def one_row_each(table: pd.DataFrame) -> pd.DataFrame:
+    """Merge repeated measurements of features: numbers are averaged, and anything else is taken from the first."""
+    if table.index.is_unique:
+        return table
+    merged = table.groupby(level=0, sort=False).first()
+    means = table.select_dtypes(float).groupby(level=0, sort=False).mean()
+    merged[means.columns] = means
+    return merged

@@ -59,7 +59,13 @@ def load_aslib(source: PathLike, *, measure: str | None = None) -> Scenario:
 def aslib_features(source: PathLike) -> pd.DataFrame:
     """The features alone, as in a test folder of the 2017 challenge."""
     with open_folder(locate(source), "feature_values.arff") as folder:
-        return read_by_name(folder / "feature_values.arff")
+        return read_by_name(folder / "feature_values.arff").rename_axis("instance")
+
+
+def is_aslib(source: PathLike) -> bool:
+    """Whether this is to be read as ASlib rather than as a table: a folder, a zip, or a name that is no file."""
+    path = Path(source).expanduser()
+    return path.is_dir() or not path.exists() or path.suffix.lower() == ".zip"
 
 
 def _goal(description: Description, measure: str) -> dict[str, Any]:
@@ -135,7 +141,7 @@ def _steps_for(features: pd.Index, description: Description) -> dict[str, Featur
     """The description's steps, made to agree with the features that there are."""
     steps, defaults = description.steps, set(description.default_steps)
     # In today's format any one step that lists a feature gives it, so it goes to a default step if possible.
-    preferred_last = sorted(reversed(steps), key=defaults.__contains__)
+    preferred_last = sorted(steps, key=defaults.__contains__)
     owner = {feature: name for name in preferred_last for feature in steps[name].provides}
     if absent := [feature for feature in owner if feature not in features]:
         warn(f"{description.file} lists the features {listing(absent)}, which have no values and were left out")

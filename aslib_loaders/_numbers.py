@@ -1,0 +1,47 @@
+"""Numbers as people write them: with a decimal point or comma, grouped digits or a per cent sign."""
+
+import re
+from collections.abc import Iterable
+from numbers import Real
+
+_SPACES = " \u00a0\u202f'"
+_OTHER = {".": ",", ",": "."}
+_GROUPED = {
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other}{_SPACES}]\d{{3}})+([{mark}]\d*)?")
+    for mark, other in _OTHER.items()
+}
+
+
+def number(cell: object, mark: str = ".") -> float | None:
+    """The cell's value given the decimal mark, or None if it is not a number."""
+    if not isinstance(cell, str):
+        return float(cell) if isinstance(cell, Real) else None
+    if "_" in cell:  # Python would read 25_04 as 2504.
+        return None
+    if mark == ".":
+        try:
+            return float(cell)
+        except ValueError:
+            pass
+    return _dressed_number(cell, mark)
+
+
+def _dressed_number(cell: str, mark: str) -> float | None:
+    text = cell.removesuffix("%").strip().replace("\u2212", "-")
+    if _GROUPED[mark].fullmatch(text):
+        text = re.sub(f"[{_OTHER[mark]}{_SPACES}]", "", text)
+    try:
+        return None if _OTHER[mark] in text else float(text.replace(mark, ".") + ("e-2" if cell.endswith("%") else ""))
+    except ValueError:
+        return None
+
+
+def decimal_mark(cells: Iterable[object]) -> tuple[str, str | None]:
+    """The mark under which more of these cells are numbers, and a cell such as 1,234 if that leaves it open."""
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    with_comma = next((text for text in texts if "," in text and number(text, ",") is not None), None)
+    if with_comma is None:
+        return ".", None
+    points, commas = (sum(number(text, mark) is not None for text in texts) for mark in ".,")
+    is_open = points == commas and number(with_comma) is not None
+    return "," if commas > points else ".", with_comma if is_open else None

@@ -1,0 +1,151 @@
+"""What the columns of a user's table mean: names, and runs in the wide or the long layout."""
+
+import numpy as np
+import pandas as pd
+
+from alors.errors import InputError, listing, warn
+from aslib_loaders._numbers import number
+from aslib_loaders._runs import long_form
+from aslib_loaders._table import Table, plain
+
+INSTANCE = ("instance", "instance_id", "instance_name", "dataset", "data_id", "openml_data_id", "task_id", "problem")
+ALGORITHM = ("algorithm", "algorithm_id", "algorithm_name", "algo", "solver", "configuration", "config", "method")
+REPETITION = ("repetition", "rep", "repeat", "seed", "trial")
+FAILURES = (
+    *("timeout", "time out", "time-out", "timed out", "to", "t/o", "time limit", "dnf", "unsolved"),
+    *("memout", "mo", "oom", "out of memory", "crash", "crashed", "error", "fail", "failed", "failure"),
+)
+
+_STATUS, _SOLVED = ("status", "runstatus"), ("solved", "ok", "success")
+_VALUE, _TIME = ("value", "performance"), ("runtime", "runtime_s", "time", "time_s", "cpu_time", "seconds")
+_IS_OK = dict.fromkeys(["ok", "success", "solved", "sat", "unsat", "optimal", "done", "finished", "completed"], True)
+_IS_OK |= dict.fromkeys([*map(plain, FAILURES), "notapplicable", "other"], False)
+_IS_SOLVED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_NO_STATUS = ("", "na", "nan", "none", "null")
+_SUMMARIES = ("total", "totals", "grandtotal", "sum", "mean", "average")
+
+
+def key_column(table: Table, names: tuple[str, ...]) -> str:
+    """The column that names the rows: one called by one of `names`, or else the first."""
+    first, *others = table.cells.columns
+    if first == "" and not all(str(cell).isdecimal() for cell in table.cells[""]):
+        return first
+    # Past the first three, a name such as "problem" could also be a feature's.
+    if column := table.find(*(names[:3] if _could_be_names(table.cells[first]) else names)):
+        return column
+    # An unnamed first column of whole numbers holds ids, unless it only counts rows that the next column names.
+    if first == "" and others and _counts_rows(table.cells[""]) and _could_be_names(table.cells[others[0]]):
+        return others[0]
+    _check_first_column(table, names[0])
+    return first
+
+
+def _counts_rows(cells: pd.Series) -> bool:
+    return [str(cell) for cell in cells] == [str(i) for i in range(len(cells))]
+
+
+def _could_be_names(cells: pd.Series) -> bool:
+    return cells.is_unique and all(isinstance(cell, str) and cell and not _is_value(cell) for cell in cells)
+
+
+def _is_value(cell: object) -> bool:
+    return number(cell) is not None or number(cell, ",") is not None or plain(cell) in ("timeout", *_NO_STATUS)
+
+
+def _check_first_column(table: Table, key: str) -> None:
+    first, *others = table.cells.columns
+    if first and others and all(map(_is_value, others)):
+        raise InputError(f"{table.name} seems to have no header; if it has, name its first column {key!r}")
+    if all(map(_is_value, table.cells[first])) and any((number(cell) or 0) % 1 > 0 for cell in table.cells[first]):
+        raise InputError(f"{table.name} needs a column {key!r}; its first column, {first!r}, holds values, not names")
+
+
+def other_columns(table: Table, *taken: str | None) -> list[str]:
+    return [column for column in table.cells if column and column not in taken]
+
+
+def read_runs(table: Table, measure: str | None, is_runtime: bool) -> tuple[pd.DataFrame, str]:
+    """The runs, indexed by line, and the measure's name.
+
+    The columns are instance, algorithm and value, and, where the table has them, repetition and ok (NA if blank).
+    """
+    repetition = table.find(*REPETITION)
+    if algorithm := table.find(*ALGORITHM):
+        runs, measure = _long_runs(table, algorithm, repetition, measure, is_runtime)
+    else:
+        runs = _wide_runs(table, repetition)
+    if repetition:
+        runs["repetition"] = table.cells[repetition].astype(object).map(str).loc[runs.index].to_numpy()
+    if runs.empty:
+        raise InputError(f"{table.name} has a header but no rows")
+    if plain(last := runs["instance"].iloc[-1]) in _SUMMARIES:
+        warn(f"{table.name}: the last row, {last!r}, is read as an instance; remove it if it sums up the others")
+    return runs, measure or ""
+
+
+def _wide_runs(table: Table, repetition: str | None) -> pd.DataFrame:
+    if len(table.cells.columns) < 2:
+        raise InputError(f"{table.name} has one column only; separate its cells by commas, semicolons or tabs")
+    instance = key_column(table, INSTANCE)
+    instances = pd.Series(table.ids(instance), table.cells.index)
+    try:
+        runs = long_form(_values(table, other_columns(table, instance, repetition)))
+    except InputError as error:
+        raise InputError(f"{error} (without a column 'algorithm', each column is one algorithm)") from None
+    lines = runs["instance"].to_numpy()
+    return runs.assign(instance=instances.loc[lines].to_numpy()).set_axis(lines)
+
+
+def _long_runs(
+    table: Table, algorithm: str, repetition: str | None, measure: str | None, is_runtime: bool
+) -> tuple[pd.DataFrame, str]:
+    instance, status, solved = table.require(*INSTANCE, "id", "name"), table.find(*_STATUS), table.find(*_SOLVED)
+    rest = other_columns(table, instance, algorithm, repetition, status or solved)
+    runs = pd.DataFrame({"instance": table.ids(instance), "algorithm": table.ids(algorithm)}, table.cells.index)
+    column = table.require(measure) if measure else _value_column(table, rest, is_runtime)
+    runs["value"] = _values(table, [column])[column] if column else np.nan
+    if (outcome := status or solved) and outcome != column:
+        runs["ok"] = _statuses(table, outcome, _IS_OK if status else _IS_SOLVED)
+    if not column and "ok" in runs and runs["ok"].any():
+        table.refuse(runs["ok"].fillna(False).idxmax(), "the run succeeded, but the table has no column of values")
+    return runs, column or ""
+
+
+def _value_column(table: Table, rest: list[str], is_runtime: bool) -> str | None:
+    if len(rest) < 2:
+        return rest[0] if rest else None
+    likely = [column for column in rest if plain(column) in map(plain, _VALUE + (_TIME if is_runtime else ()))]
+    if len(likely) != 1:
+        raise InputError(f"{table.name} has the columns {listing(rest, 10)}; say which of them is the measure")
+    warn(f"{table.name}: {likely[0]!r} is the measure; {listing(c for c in rest if c != likely[0])} is not used")
+    return likely[0]
+
+
+def _values(table: Table, columns: list[str]) -> pd.DataFrame:
+    return table.numbers(columns, dict.fromkeys(FAILURES, np.inf))
+
+
+def _statuses(table: Table, column: str, meanings: dict[str, bool]) -> pd.Series:
+    cells = table.cells[column].astype(object).map(str)
+    words = cells.map({cell: plain(cell.removesuffix(".0")) for cell in cells.unique()})
+    if (unknown := ~words.isin([*meanings, *_NO_STATUS])).any():
+        known = "ok, timeout, memout, crash or other" if "ok" in meanings else "true or false"
+        table.refuse(line := unknown.idxmax(), f"{cells[line]!r} in the column {column!r} is not {known}")
+    return words.map(meanings).astype("boolean")
+
+
+def without_copies(runs: pd.DataFrame, keys: list[str], table: Table) -> pd.DataFrame:
+    """Drop runs that repeat an earlier one; two that agree in `keys` and not in their outcome are an error."""
+    repeated = runs.duplicated(keys, keep=False) & runs["value"].notna()
+    if not repeated.any():
+        return runs
+    runs = runs[~(repeated & runs.duplicated([*keys, "value"]))]
+    made = runs[runs["value"].notna()]
+    if (clashes := made.duplicated(keys, keep=False)).any():
+        clash = next(rows for _, rows in made[clashes].groupby(keys, sort=False))
+        (one, other), run = clash.index[:2], clash.iloc[0]
+        raise InputError(
+            f"{table.name}, {table.unit}s {one} and {other} contradict each other: {run['algorithm']!r} on "
+            f"{run['instance']!r} is {run['value']:g} and {clash['value'].iloc[1]:g}"
+        )
+    return runs

@@ -1,0 +1,191 @@
+"""The one reader of users' tables: CSV as people save it, Excel, Parquet, ARFF or a DataFrame.
+
+`read_table` finds the header and leaves the cells as they were written. The `Table` then gives columns as ids,
+numbers or features, and names the file and line of any cell that will not do:
+
+    table = read_table("ratings.csv")
+    users = table.ids(table.require("user", "user id"))
+    ratings = table.numbers([table.require("rating")])
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from alors._atomic import PathLike, atomic
+from alors._frames import as_ids, check_size
+from alors._text import spreadsheet_safe
+from alors.errors import InputError, import_extra, listing, warn
+from aslib_loaders._archive import existing
+from aslib_loaders._arff import read_arff
+from aslib_loaders._grid import read_csv, read_xlsx
+from aslib_loaders._numbers import decimal_mark, number
+
+Source = PathLike | pd.DataFrame
+
+_MISSING = dict.fromkeys(["", "?", "-", "na", "n/a", "#n/a", "<na>", "nan", "null"], np.nan)
+_BOOLEAN = {"true": 1.0, "false": 0.0}
+
+
+def plain(name: object) -> str:
+    """A column name or a word without regard to case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", str(name)).casefold()
+
+
+@dataclass(frozen=True)
+class Table:
+    """A user's table.
+
+    Attributes
+    ----------
+    name : str
+        The file, for messages.
+    cells : DataFrame
+        Indexed by line or row number. Cells of CSV files are strings, "" where empty; others keep their types.
+        Only the first column can be named "".
+    unit : str
+        What the index counts.
+    """
+
+    name: str
+    cells: pd.DataFrame
+    unit: str = "line"
+
+    def refuse(self, line: object, fault: str) -> NoReturn:
+        raise InputError(f"{self.name}, {self.unit} {line}: {fault}")
+
+    def find(self, *names: str) -> str | None:
+        """The column with the earliest of these names, in any case and with any spacing."""
+        for name in names:
+            matches = [column for column in self.cells if plain(column) == plain(name)]
+            if len(matches) > 1 and name not in matches:
+                raise InputError(f"{self.name} has several columns for {name!r}: {listing(matches)}")
+            if matches:
+                return name if name in matches else matches[0]
+        return None
+
+    def require(self, *names: str) -> str:
+        """Like `find`, for a column that must be there."""
+        if (column := self.find(*names)) is None:
+            raise InputError(f"{self.name} needs a column {names[0]!r}; it has {listing(self.cells.columns, 10)}")
+        return column
+
+    def ids(self, column: str) -> pd.Index:
+        """A column as string ids, none of which may be empty."""
+        cells = self.cells[column].astype(object)
+        if (empty := cells.isna() | (cells == "")).any():
+            self.refuse(empty.idxmax(), f"the {f'column {column!r}' if column else 'first column'} is empty")
+        return as_ids(cells)
+
+    def numbers(self, columns: Iterable[str], words: Mapping[str, float] | None = None) -> pd.DataFrame:
+        """Columns as floats, NaN where missing. `words` gives the values of lower-case words such as "timeout"."""
+        values, unread = self._parse(list(columns), words or {})
+        for i, j in np.argwhere(unread.to_numpy(bool))[:1]:
+            self._refuse_text(values.index[i], values.columns[j])
+        return values
+
+    def features(self, columns: Iterable[str], words: Mapping[str, float] | None = None) -> pd.DataFrame:
+        """Columns as floats or, where they mostly hold text, as categories."""
+        values, unread = self._parse(list(columns), _BOOLEAN | dict(words or {}))
+        for name in values:
+            cells = self.cells[name]
+            if isinstance(cells.dtype, pd.CategoricalDtype):
+                values[name] = cells
+            elif unread[name].any():
+                values[name] = self._categories(name, values[name], unread[name])
+        return values
+
+    def _categories(self, name: str, numbers: pd.Series, unread: pd.Series) -> pd.Series:
+        cells = self.cells[name]
+        texts = as_ids(cells[unread].unique())
+        if numbers.nunique() > len(texts):  # One slip would otherwise turn a column of numbers into categories.
+            self._refuse_text(unread.idxmax(), name)
+        if texts.str.fullmatch(r"\W?\d[\d.,]*( \D+)?").all():
+            warn(f"{self.name}: {name!r} is read as categories, since {texts[0]!r} is not a plain number")
+        labels = pd.Series(as_ids(cells), cells.index)
+        return labels.mask(cells.isna() | labels.str.lower().isin(_MISSING)).astype("category")
+
+    def _refuse_text(self, line: object, column: str) -> NoReturn:
+        self.refuse(line, f"{self.cells.at[line, column]!r} in the column {column!r} is not a number")
+
+    def _parse(self, columns: list[str], words: Mapping[str, float]) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The columns as floats, and a mask of the cells that are neither numbers nor known words."""
+        written = [name for name in columns if not pd.api.types.is_numeric_dtype(self.cells[name])]
+        mark, meanings = self._decimal_mark(written), {**_MISSING, "none": np.nan, **words}
+        values, unread = {}, pd.DataFrame(False, self.cells.index, columns)
+        for name in written:
+            parsed = np.array([_value(cell, mark, meanings) for cell in self.cells[name].tolist()], dtype=object)
+            values[name], unread[name] = parsed.astype(float), parsed == None  # noqa: E711 (cell by cell)
+        floats = {name: values[name] if name in values else self.cells[name].astype(float) for name in columns}
+        return pd.DataFrame(floats, self.cells.index, columns), unread
+
+    def _decimal_mark(self, columns: list[str]) -> str:
+        mark, doubtful = decimal_mark(self.cells[columns].to_numpy(object).ravel())
+        if doubtful:
+            line = self.cells[columns].isin([doubtful]).any(axis=1).idxmax()
+            self.refuse(line, f"the comma in {doubtful!r} could mark decimals or thousands; use decimal points")
+        return mark
+
+
+def _value(cell: Any, mark: str, meanings: Mapping[str, float]) -> float | None:
+    if (value := number(cell, mark)) is not None:
+        return value
+    return np.nan if cell is None or cell is pd.NA else meanings.get(str(cell).strip().lower())
+
+
+def read_table(source: Source, what: str = "the table") -> Table:
+    """Read a file by its suffix, as CSV unless that says otherwise. `what` names a DataFrame in messages."""
+    if isinstance(source, pd.DataFrame):
+        table = Table(what, _frame_cells(source, what), "row")
+    elif (path := existing(source)).suffix.lower() in _READERS:
+        reader, unit = _READERS[path.suffix.lower()]
+        table = Table(str(source), reader(path), unit)
+    else:
+        table = Table(str(source), read_csv(path))
+    if (names := table.cells.columns).has_duplicates:
+        raise InputError(f"{table.name} has more than one column named {listing(names[names.duplicated()].unique())}")
+    return table
+
+
+def _frame_cells(frame: pd.DataFrame, what: str) -> pd.DataFrame:
+    """The frame as if it were saved and read again: its index becomes the first column, and rows count from 1."""
+    check_size(*frame.shape, what)
+    cells = frame.set_axis(as_ids(frame.columns), axis=1).reset_index(drop=True)
+    for level, name in reversed(list(enumerate(frame.index.names))):
+        label = "" if name is None or str(name) in cells else str(name)
+        cells.insert(0, label, frame.index.get_level_values(level), allow_duplicates=True)
+    return cells.set_axis(pd.RangeIndex(1, len(cells) + 1))
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    parquet = import_extra("pyarrow.parquet", "parquet")
+    try:
+        with parquet.ParquetFile(path) as file:
+            check_size(file.metadata.num_rows, file.metadata.num_columns, str(path))
+            return _frame_cells(file.read().to_pandas(), str(path))
+    except InputError:
+        raise
+    except (ValueError, OSError) as error:
+        raise InputError(f"{path} is not a readable Parquet file: {error}") from error
+
+
+_READERS = {
+    ".xlsx": (read_xlsx, "row"),
+    ".xlsm": (read_xlsx, "row"),
+    ".parquet": (_read_parquet, "row"),
+    ".pq": (_read_parquet, "row"),
+    ".arff": (read_arff, "line"),
+}
+
+
+def write_table(frame: pd.DataFrame, path: PathLike) -> None:
+    """Write a table and its index as CSV, whole or not at all, so that `read_table` gives the same ids."""
+    if Path(path).suffix.lower() in _READERS:
+        raise InputError(f"cannot write {path}: the table is written as CSV, so give it a name that ends in .csv")
+    with atomic(path) as scratch:
+        spreadsheet_safe(frame).to_csv(scratch, encoding="utf-8", lineterminator="\n")
