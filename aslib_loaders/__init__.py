@@ -1,9 +1,11 @@
 """Every source of data, read into one `alors.Scenario`."""
 
+from aslib_loaders._aslib_writer import write_aslib
 from aslib_loaders._catalogue import aslib_names
 from aslib_loaders.aslib import load_aslib
 from aslib_loaders.example import load_example
 from aslib_loaders.hyperparameters import hyperparameter_features
+from aslib_loaders.openml import load_openml, load_openml_export
 from aslib_loaders.tables import load_features, load_runs, load_tables
 
 __all__ = [
@@ -12,6 +14,9 @@ __all__ = [
     "load_aslib",
     "load_example",
     "load_features",
+    "load_openml",
+    "load_openml_export",
     "load_runs",
     "load_tables",
+    "write_aslib",
 ]

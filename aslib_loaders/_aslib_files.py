@@ -11,6 +11,7 @@ from aslib_loaders._archive import Entry
 from aslib_loaders._arff import read_arff
 from aslib_loaders._runs import one_row_each
 
+RUN_KEYS = ["instance_id", "repetition", "algorithm", "runstatus"]
 GROUPS_FILE = "instance_groups.arff"  # Our addition to the format.
 
 

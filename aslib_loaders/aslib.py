@@ -11,12 +11,11 @@ from alors._atomic import PathLike
 from alors.errors import InputError, listing, require_known, warn
 from alors.scenario import FeatureStep, Scenario
 from aslib_loaders._archive import Entry, open_folder
-from aslib_loaders._aslib_files import GROUPS_FILE, aligned, read_by_name, read_labels, read_rows, respelt
+from aslib_loaders._aslib_files import GROUPS_FILE, RUN_KEYS, aligned, read_by_name, read_labels, read_rows, respelt
 from aslib_loaders._catalogue import locate
 from aslib_loaders._description import Description
 from aslib_loaders._runs import with_instances, with_status
 
-_RUN_KEYS = ["instance_id", "repetition", "algorithm", "runstatus"]
 _UNLISTED = "unlisted"  # The step of features that the description does not mention.
 
 
@@ -65,7 +64,7 @@ def aslib_features(source: PathLike) -> pd.DataFrame:
 def is_aslib(source: PathLike) -> bool:
     """Whether this is to be read as ASlib rather than as a table: a folder, a zip, or a name that is no file."""
     path = Path(source).expanduser()
-    return path.is_dir() or not path.exists() or path.suffix.lower() == ".zip"
+    return path.is_dir() or path.suffix.lower() == ".zip" or not (path.suffix or path.exists())
 
 
 def _goal(description: Description, measure: str) -> dict[str, Any]:
@@ -79,7 +78,7 @@ def _read_runs(file: Entry, description: Description, measure: str) -> pd.DataFr
     rows = read_rows(file, "instance_id", "algorithm", "runstatus")
     values = rows[_measure_column(rows, description, measure, file)]
     ok, is_runtime = rows["runstatus"].str.lower() == "ok", description.measures[measure].is_runtime
-    repeated = rows.duplicated(rows.columns.intersection(_RUN_KEYS[:3]))
+    repeated = rows.duplicated(rows.columns.intersection(RUN_KEYS[:3]))
     _warn_of(file, repeated, "repeat an earlier instance, algorithm and repetition; they count as repetitions")
     _warn_of(file, ok & values.isna(), "are ok but have no value; they count as never run")
     if is_runtime:
@@ -96,7 +95,7 @@ def _warn_of(file: Entry, lines: pd.Series, fault: str) -> None:
 def _measure_column(rows: pd.DataFrame, description: Description, measure: str, file: Entry) -> str:
     column = measure
     if measure not in rows:
-        undeclared = rows.columns.difference([*_RUN_KEYS, *description.measures])
+        undeclared = rows.columns.difference([*RUN_KEYS, *description.measures])
         if not (similar := difflib.get_close_matches(measure, undeclared, n=1)):
             raise InputError(f"{file} has no attribute for the measure {measure!r}; it has {listing(rows.columns, 10)}")
         column = similar[0]

@@ -1,0 +1,87 @@
+"""SOURCE and its options, for every command that starts from a scenario."""
+
+import functools
+import inspect
+import os
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+import click
+
+from alors.errors import InputError
+from alors.scenario import Scenario
+from aslib_loaders import load_aslib, load_openml, load_openml_export, load_tables
+from aslib_loaders.aslib import is_aslib
+from aslib_loaders.example import example_path
+
+SOURCE_HELP = """SOURCE is 'example'; an ASlib folder, zip or name; a table of runs (CSV, Excel, Parquet, ARFF);
+openml:suite/ID, openml:study/ID or openml:tasks/ID,ID,...; or openml:FILE for exported evaluations."""
+
+# Each is a keyword of the loaders that take it, and None unless the user gives it.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "features": {"metavar": "FILE", "help": "Table of the instances' features."},
+    "cutoff": {"metavar": "SECONDS", "type": click.FloatRange(0, min_open=True), "help": "Time limit of the runs."},
+    "maximize": {"is_flag": True, "help": "Whether higher or lower values are better; a table's default is lower."},
+    "measure": {"metavar": "NAME", "help": "Performance measure, where the source has several."},
+    "algorithm_features": {"metavar": "FILE", "help": "Table of the algorithms' features."},
+    "feature_costs": {"metavar": "FILE", "help": "Table of the time that each instance's features took."},
+    "groups": {"metavar": "COLUMN", "help": "Column of --features with each instance's family, kept in one fold."},
+    "fold_column": {"metavar": "COLUMN", "help": "Column of --features with each instance's fold."},
+    "flows": {"metavar": "IDS", "help": "OpenML: only these flows, separated by commas."},
+    "setups": {"metavar": "IDS", "help": "OpenML: only these setups, separated by commas."},
+    "per": {"type": click.Choice(["flow", "setup"]), "help": "OpenML: what counts as one algorithm."},
+    "all_qualities": {"is_flag": True, "help": "OpenML: use all qualities as features, not the paper's 11."},
+}
+_OF_OPENML = ["measure", "maximize", "per", "all_qualities"]
+_OF_TABLES = _OPTIONS.keys() - {"flows", "setups", "per", "all_qualities"}
+
+
+def source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add SOURCE and the options that describe it; the command receives `scenario`."""
+
+    @functools.wraps(command)
+    def wrapped(source: str, **options: Any) -> None:
+        given = {name: value for name in _OPTIONS if (value := options.pop(f"source_{name}")) is not None}
+        command(scenario=_load(source, given), **options)
+
+    wrapped.__doc__ = f"{inspect.getdoc(command)}\n\n{SOURCE_HELP}"
+    decorated: Callable[..., None] = wrapped
+    for name, settings in reversed(_OPTIONS.items()):
+        decorated = click.option(_flag(name), f"source_{name}", default=None, **settings)(decorated)
+    return click.argument("source")(decorated)
+
+
+def _flag(name: str) -> str:
+    return "--maximize/--minimize" if name == "maximize" else f"--{name.replace('_', '-')}"
+
+
+def _load(source: str, given: dict[str, Any]) -> Scenario:
+    if source.startswith("openml:"):
+        return _load_openml(source.removeprefix("openml:"), given)
+    if source == "example" and not os.path.isfile(source):
+        return load_aslib(example_path(), **_only(given, ["measure"], "the example"))
+    if not is_aslib(source):
+        _only(given, _OF_TABLES, "a table of runs")
+        return load_tables(source, folds=given.pop("fold_column", None), **given)
+    return load_aslib(source, **_only(given, ["measure"], "an ASlib scenario"))
+
+
+def _load_openml(source: str, given: dict[str, Any]) -> Scenario:
+    if os.path.exists(source):
+        _only(given, [*_OF_OPENML, "features"], "exported OpenML evaluations")
+        return load_openml_export(source, given.pop("features", None), **given)
+    if not re.fullmatch(r"suite/[\w.-]+|study/\d+|tasks/.+", source):
+        raise InputError(f"after 'openml:' comes suite/ID, study/ID, tasks/ID,ID,... or a file; {source!r} is none")
+    kind, choice = source.split("/", 1)
+    options = _only(given, [*_OF_OPENML, "flows", "setups"], "OpenML") | {
+        kind: int(choice) if kind == "study" else choice
+    }
+    lists = {key: options[key].replace(",", " ").split() for key in ("tasks", "flows", "setups") if key in options}
+    return load_openml(**options | lists)
+
+
+def _only(given: dict[str, Any], allowed: Collection[str], kind: str) -> dict[str, Any]:
+    if foreign := [_flag(name) for name in given if name not in allowed]:
+        raise InputError(f"{', '.join(foreign)} cannot be used with {kind}")
+    return given
