@@ -5,17 +5,23 @@ from aslib_loaders._catalogue import aslib_names
 from aslib_loaders.aslib import load_aslib
 from aslib_loaders.example import load_example
 from aslib_loaders.hyperparameters import hyperparameter_features
+from aslib_loaders.movielens import load_movielens
 from aslib_loaders.openml import load_openml, load_openml_export
+from aslib_loaders.ratings import load_errors, load_predictions, load_ratings
 from aslib_loaders.tables import load_features, load_runs, load_tables
 
 __all__ = [
     "aslib_names",
     "hyperparameter_features",
     "load_aslib",
+    "load_errors",
     "load_example",
     "load_features",
+    "load_movielens",
     "load_openml",
     "load_openml_export",
+    "load_predictions",
+    "load_ratings",
     "load_runs",
     "load_tables",
     "write_aslib",

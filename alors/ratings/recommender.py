@@ -1,0 +1,68 @@
+"""A recommender that runs, for each pair, only the algorithms that its selector chooses."""
+
+from collections.abc import Iterable
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import check_is_fitted
+
+from alors.ratings.data import PAIR, Ratings, as_pairs
+from alors.ratings.features import PairFeatures
+from alors.ratings.pool import Pool, TrainedPool
+from alors.ratings.selectors import AlorsPerRating, RatingSelector, check_top
+
+Pairs: TypeAlias = pd.DataFrame | pd.MultiIndex | Iterable[tuple[Any, Any]]
+
+
+class Recommender(BaseEstimator):
+    """Predicts a rating as the mean of the k algorithms that a selector expects to do best on it.
+
+    The selector learns from the errors that a pool trained on half of the ratings makes on the other half.
+    Then the pool and the features are made again from all the ratings.
+
+    Parameters
+    ----------
+    pool : Pool, optional
+        By default, all nine algorithms.
+    selector : RatingSelector, optional
+        By default, `AlorsPerRating`.
+    k : int
+        The number of algorithms to run for each pair.
+    random_state : int
+        Seeds the split, and the default pool and selector.
+    """
+
+    def __init__(
+        self, pool: Pool | None = None, selector: RatingSelector | None = None, *, k: int = 1, random_state: int = 0
+    ) -> None:
+        self.pool, self.selector, self.k, self.random_state = pool, selector, k, random_state
+
+    def fit(self, ratings: Ratings) -> Self:
+        pool = self.pool or Pool(random_state=self.random_state)
+        selector = self.selector or AlorsPerRating(random_state=self.random_state)
+        check_top(self.k, len(pool.algorithms))
+        self.pool_ = TrainedPool(pool, ratings)  # First, since it takes the most memory and may be refused.
+        self.selector_ = clone(selector).fit(pool.errors(*ratings.split(0.5, self.random_state)))
+        self.features_ = PairFeatures(ratings)
+        return self
+
+    def choose(self, pairs: Pairs) -> pd.DataFrame:
+        """Pairs × ranks 1 to k: the algorithms that `predict` runs."""
+        check_is_fitted(self)
+        return self.selector_.choose(self.features_(_index(pairs)), self.k)
+
+    def predict(self, pairs: Pairs) -> pd.Series:
+        """The predicted ratings of (user, item) tuples, or of a table with those columns; ids may be new."""
+        chosen = self.choose(pairs)
+        total = np.zeros(len(chosen))
+        for name in self.pool_.models:
+            if (rows := (chosen == name).any(axis=1).to_numpy()).any():
+                total[rows] += self.pool_.predict(name, chosen.index[rows])
+        return pd.Series(total / self.k, chosen.index, name="prediction")
+
+
+def _index(pairs: Pairs) -> pd.MultiIndex:
+    is_table = isinstance(pairs, pd.DataFrame | pd.MultiIndex)
+    return as_pairs(pairs if is_table else pd.DataFrame(list(pairs), columns=PAIR), "the table of pairs")

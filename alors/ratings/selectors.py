@@ -1,0 +1,155 @@
+"""Selectors that learn from a table of errors which algorithm to run for a rating."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.linear_model import LinearRegression
+
+from alors.errors import InputError, listing
+from alors.ratings.features import of_the_paper
+from alors.ratings.table import ErrorTable
+
+# One rating's squared error is mostly noise, so leaves must be large; a bounded sample keeps a tree's cost fixed.
+_FOREST = {"n_trees": 60, "min_leaf": 20, "max_samples": 50_000}
+_PRIORS = [np.inf, 1000.0, 300.0, 100.0, 30.0, 10.0, 1.0]
+
+
+class RatingSelector(ABC, BaseEstimator):
+    """What a selector must do: subclass it with `fit` and `predict` to put your own in a study or a recommender."""
+
+    level = "rating"
+
+    @abstractmethod
+    def fit(self, table: ErrorTable) -> Self:
+        """Learn from the table's errors and features."""
+
+    @abstractmethod
+    def predict(self, features: pd.DataFrame) -> pd.DataFrame:
+        """Pairs × algorithms: the squared error to expect. `features` is indexed by user and item."""
+
+    def choose(self, features: pd.DataFrame, k: int = 1) -> pd.DataFrame:
+        """Pairs × ranks 1 to k: the names of the most promising algorithms."""
+        expected = self.predict(features)
+        names = expected.columns.to_numpy()[top(expected.to_numpy(), k)]
+        return pd.DataFrame(names, features.index, pd.RangeIndex(1, k + 1, name="rank"))
+
+
+class LinearMetaLearner(RatingSelector):
+    """The learner of Collins, Tkaczyk and Beel (2018).
+
+    For each algorithm, least squares predicts its signed error from the content features and the ten statistics.
+    The pick is the algorithm whose predicted error is nearest to zero. A missing feature counts as its training mean.
+
+    Attributes
+    ----------
+    coef_ : DataFrame
+        Algorithms × features.
+    intercept_ : Series
+        Each algorithm's predicted error where all features are at their means.
+    """
+
+    def fit(self, table: ErrorTable) -> Self:
+        self.means_ = of_the_paper(table.features).mean().fillna(0.0)
+        self.coef_, self.intercept_ = self._regress(table)
+        return self
+
+    def add(self, table: ErrorTable) -> Self:
+        """Let the algorithms of this table join the pool; the others' models stay as they are."""
+        if len(known := self.coef_.index.intersection(table.errors.columns)):
+            raise InputError(f"the selector already knows {listing(known)}")
+        coef, intercept = self._regress(table)
+        self.coef_, self.intercept_ = pd.concat([self.coef_, coef]), pd.concat([self.intercept_, intercept])
+        return self
+
+    def predict(self, features: pd.DataFrame) -> pd.DataFrame:
+        return (self._centred(features) @ self.coef_.T + self.intercept_) ** 2
+
+    def _regress(self, table: ErrorTable) -> tuple[pd.DataFrame, pd.Series]:
+        # Least squares with several targets is one independent model for each.
+        model = LinearRegression().fit(self._centred(table.features).to_numpy(), table.errors)
+        names = table.errors.columns
+        return pd.DataFrame(model.coef_, names, self.means_.index), pd.Series(model.intercept_, names)
+
+    def _centred(self, features: pd.DataFrame) -> pd.DataFrame:
+        return (features.reindex(columns=self.means_.index) - self.means_).fillna(0.0)
+
+
+class AlorsPerRating(RatingSelector):
+    """`Alors` on the matrix of squared errors, with a rating as an instance.
+
+    Parameters
+    ----------
+    model : Alors, optional
+        By default, one whose forest suits many noisy rows: 60 trees, each on at most 50,000, with leaves of 20 or more.
+    random_state : int
+        Seeds the default model.
+    """
+
+    def __init__(self, model: BaseEstimator | None = None, *, random_state: int | None = 0) -> None:
+        self.model, self.random_state = model, random_state
+
+    def fit(self, table: ErrorTable) -> Self:
+        from alors import Alors
+        from alors.coldstart import Forest
+
+        default = Alors(cold_start=Forest(**_FOREST), random_state=self.random_state)
+        self.model_ = clone(default if self.model is None else self.model).fit(table.scenario())
+        return self
+
+    def predict(self, features: pd.DataFrame) -> pd.DataFrame:
+        return self.model_.predict(features.reset_index(drop=True)).set_axis(features.index)
+
+
+class BestPerGroup(RatingSelector):
+    """One algorithm for all the ratings of a user, an item or a group, by its record on that group.
+
+    A short record is mostly luck, so it is shrunk toward the record on all ratings, which counts as
+    `prior_` ratings. That number is chosen by leave-one-out.
+
+    Parameters
+    ----------
+    level : str
+        "user", "item", or a content feature such as "occupation".
+    """
+
+    def __init__(self, level: str = "user") -> None:
+        self.level = level
+
+    def fit(self, table: ErrorTable) -> Self:
+        loss, self.history_ = table.errors**2, table.history
+        self.overall_ = loss.mean()
+        codes, names = self.history_.groups(loss.index, self.level).factorize()
+        sums, sizes = (loss - self.overall_).groupby(codes).sum().to_numpy(), np.bincount(codes)[:, None]
+        self.prior_ = _best_prior(loss.to_numpy(), sums[codes], sizes[codes])
+        self.offsets_ = pd.DataFrame(sums / (sizes + self.prior_), names, loss.columns)
+        return self
+
+    def predict(self, features: pd.DataFrame) -> pd.DataFrame:
+        groups = self.history_.groups(features.index, self.level)
+        return self.offsets_.reindex(groups, fill_value=0.0).set_axis(features.index) + self.overall_
+
+
+def _best_prior(loss: np.ndarray, sums: np.ndarray, sizes: np.ndarray) -> float:
+    """The prior whose picks do best when each rating is left out of its own group's record."""
+    overall = loss.mean(axis=0)
+    others = sums - (loss - overall)
+
+    def realised(prior: float) -> float:
+        picks = (overall + others / (sizes - 1 + prior)).argmin(axis=1)
+        return loss[np.arange(len(loss)), picks].sum()
+
+    return min(_PRIORS, key=realised)
+
+
+def top(expected: np.ndarray, k: int) -> np.ndarray:
+    """The columns of the k smallest values in each row, smallest first."""
+    check_top(k, expected.shape[1])
+    return np.argsort(expected, axis=1, kind="stable")[:, :k]
+
+
+def check_top(k: int, algorithms: int) -> None:
+    if not 1 <= k <= algorithms:
+        raise InputError(f"the number of algorithms to blend must be from 1 to {algorithms}, not {k}")

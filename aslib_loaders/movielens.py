@@ -1,0 +1,138 @@
+"""The MovieLens data sets (Harper and Konstan 2015), which are for research use."""
+
+import csv
+import io
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from alors._atomic import PathLike
+from alors.errors import InputError, listing
+from alors.ratings import Ratings
+from aslib_loaders._archive import Entry, open_folder, read_text
+from aslib_loaders._table import Table
+
+DEFAULT_URL = "https://files.grouplens.org/datasets/movielens"
+CHECKSUMS = {
+    "ml-100k": "md5:0e33842e24a9c977be4e0107933c0723",
+    "ml-1m": "md5:c4d9eecfca2ab87c1945afe126590906",
+    "ml-10m": "md5:ce571fd55effeba0271552578f2648bd",
+    "ml-25m": "md5:6b51fb2759a8657d3bfcbfc42b592ada",
+    "ml-latest-small": None,  # GroupLens may change it.
+}
+
+_RATINGS = ["userId", "movieId", "rating", "timestamp"]
+_MOVIES = ["movieId", "title", "genres"]
+_GENRES_100K = [
+    *("unknown", "Action", "Adventure", "Animation", "Children's", "Comedy", "Crime", "Documentary", "Drama"),
+    *("Fantasy", "Film-Noir", "Horror", "Musical", "Mystery", "Romance", "Sci-Fi", "Thriller", "War", "Western"),
+]
+
+
+def load_movielens(source: PathLike) -> Ratings:
+    """Read MovieLens 100K, 1M, 10M or a CSV edition, with the users' and films' content where it has them.
+
+    `source` is a folder, a zip, or one of the names ml-100k, ml-1m, ml-10m, ml-25m and ml-latest-small.
+    A name is downloaded once, checked, and kept in the cache.
+    """
+    path = _locate(source)
+    with open_folder(path, *_EDITIONS) as folder:
+        marker = next(name for name in _EDITIONS if (folder / name).exists())
+        edition = _EDITIONS[marker]
+        content = {
+            side: read(folder / name) for side, (name, read) in edition.content.items() if (folder / name).exists()
+        }
+        name = path.stem if path.is_file() else Path(str(folder)).resolve().name
+        return Ratings(_ratings(folder / marker, edition.separator), **content, name=name)
+
+
+def is_movielens(source: PathLike) -> bool:
+    """Whether this is for `load_movielens`, and not a table."""
+    path = Path(source).expanduser()
+    return path.is_dir() or path.suffix.lower() == ".zip" or path.name in _HEADERLESS or not path.exists()
+
+
+def _locate(source: PathLike) -> Path:
+    if (path := Path(source).expanduser()).exists():
+        return path.parent if path.name in _HEADERLESS else path
+    if not isinstance(source, str) or (name := source.lower()) not in CHECKSUMS:
+        raise InputError(f"{source} does not exist, and is none of the names {listing(CHECKSUMS)}")
+    from aslib_loaders._download import fetch  # Its HTTP libraries take long to import.
+
+    url = os.environ.get("ALORS_MOVIELENS_URL") or DEFAULT_URL
+    return fetch(url, "movielens", {f"{name}.zip": CHECKSUMS[name]}) / f"{name}.zip"
+
+
+def _rows(file: Entry, separator: str, names: list[str], **options: Any) -> Table:
+    """A file's rows by line. Only the CSV editions have a header and quotes."""
+    text, is_csv = read_text(file), separator == ","
+    if separator == "::":  # The quick parser splits on one character, and titles hold single colons.
+        text, separator = text.replace("::", "\x1f"), "\x1f"
+    if is_csv and not text.startswith(header := ",".join(names)):
+        raise InputError(f"{file} does not start with {header}; give a table of your own as a file, not a folder")
+    options |= {"sep": separator, "skiprows": int(is_csv), "quoting": csv.QUOTE_MINIMAL if is_csv else csv.QUOTE_NONE}
+    try:
+        cells = pd.read_csv(io.BytesIO(text.encode()), header=None, skip_blank_lines=False, low_memory=False, **options)
+    except (pd.errors.ParserError, pd.errors.EmptyDataError) as error:
+        raise InputError(f"{file} is not in MovieLens's format: {str(error).strip()}") from error
+    table = Table(str(file), cells.set_axis(cells.index + 1 + is_csv).dropna(how="all"))
+    if cells.shape[1] != len(names):
+        table.refuse(1 + is_csv, f"expected {len(names)} fields, and found {cells.shape[1]}")
+    table.cells.columns = pd.Index(names)
+    return table
+
+
+def _ratings(file: Entry, separator: str) -> pd.DataFrame:
+    table = _rows(file, separator, _RATINGS)
+    values = table.numbers(_RATINGS)
+    if (incomplete := ~np.isfinite(values).all(axis=1)).any():
+        table.refuse(incomplete.idxmax(), "a user, a film, a rating and a time are needed")
+    return values.iloc[:, :3].set_axis(["user", "item", "rating"], axis=1)
+
+
+def _users(file: Entry, separator: str, names: list[str]) -> pd.DataFrame:
+    table = _rows(file, separator, names, dtype=object)
+    # 1M writes occupations as numbers, which have no order.
+    users = table.numbers(["age"]).join(table.cells[["gender", "occupation"]].astype("category"))
+    return users.set_axis(table.ids("id"))
+
+
+def _users_100k(file: Entry) -> pd.DataFrame:
+    return _users(file, "|", ["id", "age", "gender", "occupation", "zip"])
+
+
+def _users_1m(file: Entry) -> pd.DataFrame:
+    return _users(file, "::", ["id", "gender", "age", "occupation", "zip"])
+
+
+def _films_100k(file: Entry) -> pd.DataFrame:
+    table = _rows(file, "|", ["id", "title", "date", "video", "url", *_GENRES_100K], dtype=object)
+    return table.numbers(_GENRES_100K).assign(year=_year(table.cells["date"], r"(\d{4})$")).set_axis(table.ids("id"))
+
+
+def _films(file: Entry) -> pd.DataFrame:
+    table = _rows(file, "," if file.name.endswith(".csv") else "::", _MOVIES, dtype=object)
+    genres = table.cells["genres"].fillna("").str.get_dummies("|").drop(columns="(no genres listed)", errors="ignore")
+    return genres.assign(year=_year(table.cells["title"], r"\((\d{4})\)\s*$")).set_axis(table.ids("movieId"))
+
+
+def _year(texts: pd.Series, pattern: str) -> pd.Series:
+    return texts.fillna("").str.extract(pattern, expand=False).astype(float)
+
+
+class _Edition(NamedTuple):
+    separator: str
+    content: dict[str, tuple[str, Callable[[Entry], pd.DataFrame]]]
+
+
+# By the name of the file of ratings.
+_EDITIONS = {
+    "u.data": _Edition("\t", {"users": ("u.user", _users_100k), "items": ("u.item", _films_100k)}),
+    "ratings.dat": _Edition("::", {"users": ("users.dat", _users_1m), "items": ("movies.dat", _films)}),
+    "ratings.csv": _Edition(",", {"items": ("movies.csv", _films)}),
+}
+_HEADERLESS = ("u.data", "ratings.dat")
