@@ -26,7 +26,7 @@ def as_ids(labels: Any) -> pd.Index:
 def labelled(table: Any, what: str, rows: str = "instance", columns: str | None = None) -> pd.DataFrame:
     """A DataFrame whose rows and columns have unique string names."""
     frame = pd.DataFrame(table)
-    check_size(*frame.shape, what)
+    check_size(len(frame), len(frame.columns), what)
     index, header = as_ids(frame.index).rename(rows), as_ids(frame.columns).rename(columns)
     for labels in (index, header):
         if labels.has_duplicates:

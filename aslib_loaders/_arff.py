@@ -13,6 +13,7 @@ from alors.errors import InputError
 from aslib_loaders._archive import Entry, read_text
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_NULL = re.compile(rf"({_QUOTED})|(?<=,)null(?=,|$)")  # How OpenML's exports write a missing value.
 _FAULTS = {
     arff.BadDataFormat: "the row does not have one value for each attribute",
     arff.BadNumericalValue: "a numeric attribute has a value that is not a number",
@@ -30,7 +31,10 @@ class _Lines:
 
     def __iter__(self) -> Iterator[str]:
         for self.number, self.line in enumerate(io.StringIO(self.text, newline=None), 1):  # noqa: B020
-            yield _declaration(self.line) if self.line.lstrip()[:10].lower() == "@attribute" else self.line
+            if self.line.lstrip()[:10].lower() == "@attribute":
+                yield _declaration(self.line)
+            else:
+                yield _NULL.sub(lambda match: match[1] or "?", self.line) if ",null" in self.line else self.line
 
 
 def _declaration(line: str) -> str:
@@ -88,6 +92,6 @@ def _type(column: pd.Series) -> str:
 def _value(value: object) -> str:
     if not isinstance(value, str):
         return "?" if pd.isna(value) else repr(value)
-    # liac-arff leaves these bare, and they would come back as a missing value or a sparse row.
+    # Left bare, as liac-arff leaves them, these would come back as a missing value or a sparse row.
     text = arff.encode_string(value)
-    return f"'{text}'" if text == value and (value in ("", "?") or "{" in value or "}" in value) else text
+    return f"'{text}'" if text == value and (value in ("", "?", "null") or "{" in value or "}" in value) else text

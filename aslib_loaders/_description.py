@@ -88,6 +88,7 @@ def _parse(file: Entry) -> dict[str, Any]:
     text = read_text(file)
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{file} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
+    text = re.sub(r"\r\n?", "\n", text)
     fields = _parse_lines(text) if re.search(r"^feature_step ", text, re.MULTILINE) else _parse_yaml(text, file)
     if not isinstance(fields, dict):
         raise InputError(f"{file} is not an ASlib description: it has no fields")
@@ -104,7 +105,7 @@ def _parse_lines(text: str) -> dict[str, Any]:
 
 
 def _parse_yaml(text: str, file: Entry) -> Any:
-    text = re.sub(r": +\?(?= *\r?$)", ": '?'", text, flags=re.MULTILINE)  # ASlib's mark for "none" is syntax in YAML.
+    text = re.sub(r": +\?(?= *$)", ": '?'", text, flags=re.MULTILINE)  # ASlib's mark for "none" is syntax in YAML.
     try:
         _check_limits(text, file)
         return yaml.load(text, _LOADER)

@@ -1,5 +1,7 @@
 """What the columns of a user's table mean: names, and runs in the wide or the long layout."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -21,7 +23,7 @@ _VALUE, _TIME = ("value", "performance"), ("runtime", "runtime_s", "time", "time
 _IS_OK = dict.fromkeys(["ok", "success", "solved", "sat", "unsat", "optimal", "done", "finished", "completed"], True)
 _IS_OK |= dict.fromkeys([*map(plain, FAILURES), "notapplicable", "other"], False)
 _IS_SOLVED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_NO_STATUS = ("", "na", "nan", "none", "null")
+_BLANK = ("", "na", "nan", "none", "null")
 _SUMMARIES = ("total", "totals", "grandtotal", "sum", "mean", "average")
 
 
@@ -45,11 +47,13 @@ def _counts_rows(cells: pd.Series) -> bool:
 
 
 def _could_be_names(cells: pd.Series) -> bool:
-    return cells.is_unique and all(isinstance(cell, str) and cell and not _is_value(cell) for cell in cells)
+    return cells.is_unique and 2 * sum(isinstance(cell, str) and not _is_value(cell) for cell in cells) > len(cells)
 
 
 def _is_value(cell: object) -> bool:
-    return number(cell) is not None or number(cell, ",") is not None or plain(cell) in ("timeout", *_NO_STATUS)
+    if re.match(r"0\d", str(cell)):
+        return False
+    return any(number(cell, mark) is not None for mark in ".,") or str(cell).lower() in (*FAILURES, *_BLANK, "?")
 
 
 def _check_first_column(table: Table, key: str) -> None:
@@ -128,7 +132,7 @@ def _values(table: Table, columns: list[str]) -> pd.DataFrame:
 def _statuses(table: Table, column: str, meanings: dict[str, bool]) -> pd.Series:
     cells = table.cells[column].astype(object).map(str)
     words = cells.map({cell: plain(cell.removesuffix(".0")) for cell in cells.unique()})
-    if (unknown := ~words.isin([*meanings, *_NO_STATUS])).any():
+    if (unknown := ~words.isin([*meanings, *_BLANK])).any():
         known = "ok, timeout, memout, crash or other" if "ok" in meanings else "true or false"
         table.refuse(line := unknown.idxmax(), f"{cells[line]!r} in the column {column!r} is not {known}")
     return words.map(meanings).astype("boolean")

@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ from aslib_loaders._arff import read_arff
 from aslib_loaders._grid import read_csv, read_xlsx
 from aslib_loaders._numbers import decimal_mark, number
 
-Source = PathLike | pd.DataFrame
+Source: TypeAlias = PathLike | pd.DataFrame
 
 _MISSING = dict.fromkeys(["", "?", "-", "na", "n/a", "#n/a", "<na>", "nan", "null"], np.nan)
 _BOOLEAN = {"true": 1.0, "false": 0.0}
@@ -154,7 +154,7 @@ def read_table(source: Source, what: str = "the table") -> Table:
 
 def _frame_cells(frame: pd.DataFrame, what: str) -> pd.DataFrame:
     """The frame as if it were saved and read again: its index becomes the first column, and rows count from 1."""
-    check_size(*frame.shape, what)
+    check_size(len(frame), len(frame.columns), what)
     cells = frame.set_axis(as_ids(frame.columns), axis=1).reset_index(drop=True)
     for level, name in reversed(list(enumerate(frame.index.names))):
         label = "" if name is None or str(name) in cells else str(name)

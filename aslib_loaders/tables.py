@@ -65,10 +65,11 @@ def load_tables(
         Columns of `features` that hold each instance's fold, or its family, and are not features.
     """
     table = read_table(runs, "the table of runs")
-    rows, measure = read_runs(table, measure, is_runtime=bool(cutoff))
+    given = None if features is None else read_table(features, "the feature table")
+    rows, measure = read_runs(_with_rows(table, given), measure, is_runtime=bool(cutoff))
     rows, options = _with_repetitions(_judged(rows, table, cutoff), table), dict[str, Any]()
-    if features is not None:
-        options = _described(read_table(features, "the feature table"), rows, {"folds": folds, "groups": groups})
+    if given is not None:
+        options = _described(given, rows, {"folds": folds, "groups": groups})
         rows = with_instances(rows, options["features"].index, table.name)
     elif folds or groups or steps or feature_costs is not None:
         raise InputError("folds, groups, steps and feature costs need a table of features")
@@ -113,6 +114,15 @@ def load_runs(source: Source, *, measure: str | None = None) -> pd.DataFrame:
     check_size(len(instances), len(algorithms), table.name)
     made = without_copies(runs, _CELL, table).dropna(subset="value")
     return made.pivot(index="instance", columns="algorithm", values="value").reindex(instances, columns=algorithms)
+
+
+def _with_rows(runs: Table, features: Table | None) -> Table:
+    """A wide table that is only a header gets an empty row for each instance that has features."""
+    if features is None or len(runs.cells) or runs.find(*ALGORITHM):
+        return runs
+    instances = features.ids(key_column(features, INSTANCE)).unique()
+    cells = pd.DataFrame({key_column(runs, INSTANCE): instances}).reindex(columns=runs.cells.columns)
+    return Table(runs.name, cells, runs.unit)
 
 
 def _judged(runs: pd.DataFrame, table: Table, cutoff: float | None) -> pd.DataFrame:

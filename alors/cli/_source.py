@@ -74,11 +74,11 @@ def _load_openml(source: str, given: dict[str, Any]) -> Scenario:
     if not re.fullmatch(r"suite/[\w.-]+|study/\d+|tasks/.+", source):
         raise InputError(f"after 'openml:' comes suite/ID, study/ID, tasks/ID,ID,... or a file; {source!r} is none")
     kind, choice = source.split("/", 1)
-    options = _only(given, [*_OF_OPENML, "flows", "setups"], "OpenML") | {
-        kind: int(choice) if kind == "study" else choice
-    }
-    lists = {key: options[key].replace(",", " ").split() for key in ("tasks", "flows", "setups") if key in options}
-    return load_openml(**options | lists)
+    _only(given, [*_OF_OPENML, "flows", "setups"], "OpenML")
+    given[kind] = int(choice) if kind == "study" else choice
+    for name in given.keys() & {"tasks", "flows", "setups"}:
+        given[name] = given[name].replace(",", " ").split()
+    return load_openml(**given)
 
 
 def _only(given: dict[str, Any], allowed: Collection[str], kind: str) -> dict[str, Any]:

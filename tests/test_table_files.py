@@ -1,0 +1,161 @@
+"""A table reads the same however it was saved, or is refused with the cause."""
+
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from alors import DataWarning, InputError, _frames
+from alors._text import spreadsheet_safe
+from aslib_loaders import load_features, load_runs
+from aslib_loaders._table import write_table
+
+pytestmark = pytest.mark.filterwarnings("error::alors.DataWarning")
+
+CLEAN = "instance,a,b c\n007,1.5,timeout\nété,1200.25,\nNA,0,3\n"
+EXPECTED = pd.DataFrame({"a": [1.5, 1200.25, 0], "b c": [np.inf, np.nan, 3]}, ["007", "été", "NA"])
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+SAVED = {
+    "clean": CLEAN,
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "Excel on Windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "Excel's Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "separate accents": CLEAN.replace("é", "e\u0301"),
+    "decimal commas": EUROPEAN,
+    "thousands points": EUROPEAN.replace("1200", "1.200"),
+    "thousands spaces": EUROPEAN.replace("1200", "1\u00a0200"),
+    "thousands commas": CLEAN.replace("1200.25", '"1,200.25"'),
+    "per cent": CLEAN.replace("1.5", "150%"),
+    "separator line": "sep=;\n" + EUROPEAN,
+    "title": "Results\n\n" + CLEAN,
+    "padded title": "Results;;\nDate;2024-05-01;\n;;\n" + EUROPEAN,
+    "empty rows and columns": "".join(f",{line},\n,,,,\n" for line in CLEAN.splitlines()),
+    "spaces and case": CLEAN.replace(",", " , ").replace("instance", "Instance ID").replace("timeout", "TIMEOUT"),
+    "question mark": CLEAN.replace(",\n", ",?\n"),
+    "NA": CLEAN.replace(",\n", ",NA\n"),
+    "joined files": CLEAN.replace("NA,", "instance,a,b c\nNA,"),
+    "unnamed ids": CLEAN.replace("instance", ""),
+    "ids last": "a,b c,instance\n1.5,timeout,007\n1200.25,,été\n0,3,NA\n",
+    "row numbers": ",graph,a,b c\n0,007,1.5,timeout\n1,été,1200.25,\n2,NA,0,3\n",
+}
+
+
+def saved(folder, content, name="runs.csv"):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder / name
+
+
+def assert_expected(frame, expected=EXPECTED):
+    pd.testing.assert_frame_equal(frame, expected, check_names=False, check_exact=True)
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_same_result(tmp_path, way):
+    assert_expected(load_runs(saved(tmp_path, SAVED[way])))
+
+
+def test_excel(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [["Results"], [], ["Instance", "a", "b c"], ["007", 1.5, "timeout"], ["été", "1200,25"], ["NA", 0, 3]]
+    for row in rows:
+        book.active.append(row)
+    book.create_sheet("empty", 0)
+    book.save(path := tmp_path / "runs.XLSX")
+    assert_expected(load_runs(path))
+    book.create_sheet("notes").append(["text"])
+    book.save(path)
+    with pytest.warns(DataWarning, match="not 'notes'"):
+        assert_expected(load_runs(path))
+
+
+@pytest.mark.parametrize("frame", [EXPECTED, EXPECTED.rename_axis("graph"), EXPECTED.reset_index()])
+def test_parquet_and_data_frames(tmp_path, frame):
+    frame.to_parquet(tmp_path / "runs.parquet")
+    assert_expected(load_runs(tmp_path / "runs.parquet"))
+    assert_expected(load_runs(frame))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        (b"\x1f\x8b\x08\0\0\0", "not text"),
+        ("instance,a\n", "no rows"),
+        ("instance a b\nx 1 2\n", "one column only"),
+        ("x,1.5,2\ny,3,4\n", "no header"),
+        ("a,b\n1.5,2\n3,4\n", "needs a column 'instance'"),
+        ("instance,a,a\nx,1,2\n", "more than one column named 'a'"),
+        ("instance,a,\nx,1,2\ny,3,4\n", "line 2: column 3 has a value, but no name"),
+        (CLEAN + "z,1,5,2\n", "line 5: column 4"),
+        (CLEAN + "z,1\n", "line 5: 2 cells"),
+        (CLEAN + ",1,2\n", "line 5: the column 'instance' is empty"),
+        (CLEAN + '"z,1,2\n', "line 5: a quote"),
+        ("Title\n\n" + CLEAN + "z,1,#DIV/0!\n", "line 7: '#DIV/0!' in the column 'b c'"),
+        (CLEAN + "z,1_0,2\n", "line 5: '1_0'"),
+        (EUROPEAN + "z;2.5;1\n", "line 5: '2.5'"),
+        ('instance,a\nx,7\ny,"1,234"\n', "line 3: the comma in '1,234'"),
+    ],
+)
+def test_refusals_name_the_cause(tmp_path, content, message):
+    with pytest.raises(InputError, match=rf"runs\.csv.*{message}"):
+        load_runs(saved(tmp_path, content))
+
+
+@pytest.mark.parametrize("name", ["runs.xlsx", "runs.parquet", "runs.arff"])
+def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
+    with pytest.raises(InputError, match=name):
+        load_runs(saved(tmp_path, CLEAN, name))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "excel", "parquet"])
+def test_limit_on_cells(tmp_path, monkeypatch, suffix):
+    getattr(EXPECTED, f"to_{suffix}")(path := tmp_path / f"runs.{suffix.replace('excel', 'xlsx')}")
+    monkeypatch.setattr(_frames, "MAX_CELLS", 5)
+    with pytest.raises(InputError, match="the limit is 5"):
+        load_runs(path)
+
+
+def test_a_row_of_totals_is_pointed_out(tmp_path):
+    with pytest.warns(DataWarning, match="'Total'"):
+        load_runs(saved(tmp_path, CLEAN + "Total,1,2\n"))
+
+
+def test_kinds_of_features(tmp_path):
+    text = "instance,n,kind,flag,code\nx,1,none,TRUE,25_04\ny,timeout,sat,false,25_05\nz,None,NA,,25_04\n"
+    features = load_features(saved(tmp_path, text)).astype(object).fillna("missing")
+    assert features.to_numpy().tolist() == [
+        [1, "none", 1, "25_04"],
+        ["missing", "sat", 0, "25_05"],
+        ["missing", "missing", "missing", "25_04"],
+    ]
+
+
+def test_a_slip_does_not_turn_numbers_into_categories(tmp_path):
+    with pytest.raises(InputError, match="line 4: 'about 3'"):
+        load_features(saved(tmp_path, "instance,n\nx,1\ny,2\nz,about 3\n"))
+    with pytest.warns(DataWarning, match="'12 kB'"):
+        load_features(saved(tmp_path, "instance,n\nx,12 kB\ny,2.5 MB\n"))
+
+
+names = st.lists(
+    st.sampled_from(["=1+1", "'=x", "-1", "@a", "'q", "007", "a;b", "a,b", '"', "é|"]), min_size=1, unique=True
+)
+
+
+@given(names, names, st.floats(allow_infinity=False))
+def test_written_tables_read_back(tmp_path_factory, instances, algorithms, value):
+    frame = pd.DataFrame(value, pd.Index(instances, name="instance"), algorithms)
+    write_table(frame, path := tmp_path_factory.mktemp("out") / "table.csv")
+    assert_expected(load_runs(path), frame)
+
+
+def test_no_text_is_a_formula():
+    frame = pd.DataFrame({"=a": ["+1", "x"], "n": [-1.5, 2], "c": pd.Categorical(["@x", "y"])}, ["=1+1", "b"])
+    text = spreadsheet_safe(frame.rename_axis("-id")).to_csv()
+    assert [line.strip() for line in io.StringIO(text)] == ["'-id,'=a,n,c", "'=1+1,'+1,-1.5,'@x", "b,x,2.0,y"]
+    assert frame.index.name is None and frame.iat[0, 0] == "+1"
