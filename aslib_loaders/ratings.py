@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from alors.errors import InputError, warn
+from alors.errors import InputError, listing, warn
 from alors.ratings import ErrorTable, Ratings
 from aslib_loaders._table import Source, Table, read_table
 
@@ -49,9 +49,12 @@ def load_errors(source: Source, ratings: Ratings | None = None) -> ErrorTable:
 def _by_algorithm(table: Table) -> pd.DataFrame:
     rating = table.find(*_NAMES["rating"])
     others = ["", rating, *(table.require(*_NAMES[side]) for side in ("user", "item")), *map(table.find, _TIMES)]
-    algorithms = {column: column for column in table.cells if column not in others}
-    if not algorithms:
-        raise InputError(f"{table.name} needs a column for each algorithm, beside user, item and rating")
+    candidates = table.features(column for column in table.cells if column not in others)
+    algorithms = {column: column for column in candidates.select_dtypes("number")}
+    if not algorithms or table.find("algorithm"):
+        raise InputError(f"{table.name} needs a row for each rating, and a column of numbers for each algorithm")
+    if texts := [column for column in candidates if column not in algorithms]:
+        warn(f"{table.name}: {listing(texts)} holds text, so it is not taken for an algorithm")
     return _by_pair(table, algorithms | ({rating: "rating"} if rating else {}))
 
 
@@ -61,9 +64,9 @@ def _by_pair(table: Table, columns: dict[str, str]) -> pd.DataFrame:
     values = table.numbers(columns).rename(columns=columns)
     if (infinite := np.isinf(values).any(axis=1)).any():
         table.refuse(infinite.idxmax(), "a value is infinite")
-    if (gaps := values.isna().any(axis=1)).all():
-        raise InputError(f"{table.name} has no row with a number in each of its columns of values")
-    if gaps.any():
+    if (empty := values.isna().all()).any():
+        raise InputError(f"{table.name} has no number in the column {empty.idxmax()!r}")
+    if (gaps := values.isna().any(axis=1)).any():
         warn(f"{table.name}: rows that lack a value are left out ({gaps.sum():,}, from {table.unit} {gaps.idxmax()})")
     return values.assign(**ids)[~gaps]
 

@@ -133,8 +133,10 @@ def test_gaps_and_slips_in_a_table_are_named(tmp_path):
         load_ratings("slip.csv")
     with pytest.raises(InputError, match=r"users\.csv, line 3: the user 'a'"):
         load_ratings(rating_rows(), users="users.csv")
-    with pytest.raises(InputError, match="a column for each algorithm"):
-        load_errors("gap.csv")
+    with pytest.raises(InputError, match="a column of numbers for each algorithm"):
+        load_errors(pd.DataFrame({"user": "a", "item": "x", "algorithm": ["A", "B"], "error": [1, 2]}))
+    with pytest.warns(DataWarning, match="'remark' holds text"):
+        assert list(load_errors(pd.DataFrame({"user": ["a"], "item": "x", "remark": "ok", "A": 1})).errors) == ["A"]
 
 
 def test_predictions_and_errors_give_the_same_table():

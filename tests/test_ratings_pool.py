@@ -109,6 +109,8 @@ def test_a_pool_that_does_not_fit_is_refused_before_any_training(trainings):
         Pool(memory=1).errors(*parts)
     with pytest.raises(InputError, match=r"drop 'KNNBaseline', 'KNNWithMeans', or train fewer at once"):
         Pool(memory=3, n_jobs=2).errors(*parts)
+    with pytest.raises(InputError, match=r"drop 'KNNBaseline'$"):  # A recommender keeps every algorithm.
+        Recommender(Pool(memory=3.5)).fit(parts[0])
     assert not trainings
 
 

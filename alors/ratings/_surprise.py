@@ -73,7 +73,10 @@ def _settings(name: str, seed: int | None) -> dict[str, Any]:
     return special.get(name, {"random_state": seed})
 
 
-def peak_bytes(name: str, users: int, items: int, ratings: int) -> int:
-    """The memory that training takes: square tables of users or items, and Python objects for each rating."""
-    tables = 24 * users**2 if name.startswith("KNN") else 16 * items**2 if name == "SlopeOne" else 800 * (users + items)
-    return tables + 500 * ratings
+def memory_use(name: str, users: int, items: int, ratings: int) -> tuple[int, int]:
+    """The bytes taken while training, and afterwards: tables of users or items, and Python objects for each rating."""
+    if name.startswith("KNN"):
+        peak, kept = 24 * users**2, 8 * users**2
+    else:
+        peak = kept = 16 * items**2 if name == "SlopeOne" else 800 * (users + items)
+    return peak + 500 * ratings, kept + 200 * ratings

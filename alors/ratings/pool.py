@@ -15,7 +15,7 @@ from joblib import effective_n_jobs
 from alors._atomic import PathLike, atomic
 from alors._parallel import run_all
 from alors.errors import InputError, import_extra, listing, require_known, warn
-from alors.ratings._surprise import ALGORITHMS, Trained, peak_bytes
+from alors.ratings._surprise import ALGORITHMS, Trained, memory_use
 from alors.ratings.data import PAIR, Ratings
 from alors.ratings.table import ErrorTable
 
@@ -73,7 +73,7 @@ class Pool:
         files = self._files(arrays)
         outcomes = {name: outcome for name, file in files.items() if (outcome := _read(file))}
         missing = [name for name in ALGORITHMS if name in self.algorithms and name not in outcomes]
-        self._check_memory(train, missing, at_once=effective_n_jobs(self.n_jobs))
+        _check_memory(self, missing, train, keep=False)
         jobs = [(name, self.random_state, arrays) for name in missing]
         # Results are written here and not by the workers, who may have another disk.
         for name, outcome in zip(missing, run_all(_run, jobs, self.n_jobs, "Training"), strict=True):
@@ -91,25 +91,12 @@ class Pool:
             return {}
         return {name: Path(self.cache, f"{name}-{key.hexdigest()[:32]}.npz").expanduser() for name in self.algorithms}
 
-    def _check_memory(self, train: Ratings, names: Sequence[str], at_once: int) -> None:
-        free = import_extra("psutil", "ratings").virtual_memory().available / 1e9
-        limit = free if self.memory is None else self.memory
-        users, items = (len(train.ids(side)) for side in PAIR)
-        needs = pd.Series({name: peak_bytes(name, users, items, len(train)) / 1e9 for name in names}, dtype=float)
-        needs = needs.sort_values(ascending=False, kind="stable")
-        if drop := [name for i, name in enumerate(needs.index) if needs.iloc[i : i + at_once].sum() > limit]:
-            fewer = ", or train fewer at once" if needs.max() <= limit else ""
-            raise InputError(
-                f"the pool needs about {needs.iloc[:at_once].sum():.3g} GB for {users:,} users and {items:,} items, "
-                f"and {limit:.3g} GB is available: drop {listing(drop, len(drop))}{fewer}"
-            )
-
 
 class TrainedPool:
     """Every algorithm of a pool, trained on the same ratings and kept in memory."""
 
     def __init__(self, pool: Pool, train: Ratings) -> None:
-        pool._check_memory(train, pool.algorithms, at_once=len(pool.algorithms))
+        _check_memory(pool, pool.algorithms, train, keep=True)
         self.ids = [train.ids(side) for side in PAIR]
         columns = *_numbered(train.pairs, self.ids), train.values.to_numpy()
         jobs = [(name, *columns, pool.random_state) for name in pool.algorithms]
@@ -117,6 +104,23 @@ class TrainedPool:
 
     def predict(self, name: str, pairs: pd.MultiIndex) -> np.ndarray:
         return self.models[name].predict(*_numbered(pairs, self.ids))
+
+
+def _check_memory(pool: Pool, names: Sequence[str], train: Ratings, keep: bool) -> None:
+    """Refuse algorithms that will not fit when the largest train at once; `keep` if the others stay in memory."""
+    free = import_extra("psutil", "ratings").virtual_memory().available / 1e9
+    limit, at_once = free if pool.memory is None else pool.memory, effective_n_jobs(pool.n_jobs)
+    users, items = (len(train.ids(side)) for side in PAIR)
+    use = pd.DataFrame([memory_use(name, users, items, len(train)) for name in names], names, ["peak", "kept"]) / 1e9
+    use = use.sort_values("peak", ascending=False, kind="stable")
+    # What is needed once the i largest are dropped.
+    needs = [use.peak.iloc[i : i + at_once].sum() + keep * use.kept.iloc[i + at_once :].sum() for i in range(len(use))]
+    if drop := [name for name, need in zip(use.index, needs, strict=True) if need > limit]:
+        fewer = ", or train fewer at once" if at_once > 1 and use.peak.max() <= limit else ""
+        raise InputError(
+            f"the pool needs about {needs[0]:.3g} GB for {users:,} users and {items:,} items, "
+            f"and {limit:.3g} GB is available: drop {listing(drop, len(drop))}{fewer}"
+        )
 
 
 def _numbered(pairs: pd.MultiIndex, known: Sequence[pd.Index]) -> Arrays:
