@@ -17,6 +17,8 @@ def check_size(rows: int, columns: int, what: str) -> None:
 
 def as_ids(labels: Any) -> pd.Index:
     """Labels as strings; 7, 7.0 and "7" are one id."""
+    if isinstance(labels, pd.Series):
+        labels = pd.Index(labels.array, tupleize_cols=False)
     index = labels if isinstance(labels, pd.Index) else pd.Index(list(labels), tupleize_cols=False)
     if index.inferred_type == "string":
         return index

@@ -9,7 +9,7 @@ from alors._frames import as_ids
 from alors.errors import InputError, listing, warn
 from aslib_loaders._archive import Entry
 from aslib_loaders._arff import read_arff
-from aslib_loaders._runs import one_row_each
+from aslib_loaders._runs import numbered, one_row_each
 
 RUN_KEYS = ["instance_id", "repetition", "algorithm", "runstatus"]
 GROUPS_FILE = "instance_groups.arff"  # Our addition to the format.
@@ -45,7 +45,7 @@ def read_labels(file: Entry, label: str, instances: pd.Index) -> pd.Series | Non
     labels = respelt(rows.drop_duplicates("instance_id").set_index("instance_id"), instances, file)[label]
     if len(absent := instances.difference(labels.index)):
         raise InputError(f"{file} has no {label} for {listing(absent)}")
-    return labels.astype(int) if label == "fold" and labels.str.fullmatch(r"[0-9]{1,9}").all() else labels
+    return numbered(labels) if label == "fold" else labels
 
 
 def aligned(table: pd.DataFrame, names: pd.Index, file: Entry) -> pd.DataFrame:

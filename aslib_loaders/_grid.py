@@ -14,9 +14,10 @@ from alors._frames import check_size
 from alors._text import unescaped
 from alors.errors import InputError, listing, warn
 from aslib_loaders._archive import open_zip, read_text
-from aslib_loaders._numbers import number
+from aslib_loaders._numbers import is_number
 
 _SAMPLE_LINES = 30
+_SHEET_ROWS = 2**20
 Rows = Iterable[tuple[int, list[Any]]]
 
 
@@ -28,7 +29,7 @@ def read_csv(path: Path) -> pd.DataFrame:
     # In a short row nothing tells which cell was left out, unless the table is a bare list of names.
     short = [line for line in cells.index if len(rows[line]) < width]
     if short and any(len(rows[line]) > 1 for line in cells.index):
-        raise InputError(f"{path}, line {short[0]}: {len(rows[short[0]])} cells, but the header has {width}")
+        raise InputError(f"{path}, line {short[0]}: the row has {len(rows[short[0]])} of the header's {width} cells")
     return cells
 
 
@@ -38,6 +39,8 @@ def _csv_rows(text: str, path: Path) -> Iterator[tuple[int, list[str]]]:
     sample = "\n".join(text[:50_000].splitlines()[:_SAMPLE_LINES])
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
     separator = (dialect and dialect.delimiter) or ","
+    lines = text.count("\n") + 1
+    check_size(lines, text.count(separator) // lines + 1, str(path))
     reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True), 1
     try:
         for row in reader:
@@ -57,15 +60,20 @@ def _sheet_rows(path: Path) -> Iterator[tuple[int, list[Any]]]:
     with open_zip(path), path.open("rb") as file:
         try:
             sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            for sheet in sheets:
-                sheet.reset_dimensions()  # The size that a file declares is often wrong.
-            sheets = [sheet for sheet in sheets if any(map(any, sheet.values))]
-            if len(sheets) > 1:
-                warn(f"{path}: the sheet {sheets[0].title!r} was read, not {listing(s.title for s in sheets[1:])}")
-            for line, row in enumerate(sheets[0].values if sheets else [], 1):
-                yield line, [_sheet_cell(cell) for cell in row]
-        except (KeyError, ValueError, SyntaxError, OSError) as error:
+            tables = [sheet for sheet in sheets if any(len(row) - row.count("") > 1 for _, row in _cells(sheet))]
+            if len(tables) > 1:
+                warn(f"{path}: the sheet {tables[0].title!r} was read, not {listing(s.title for s in tables[1:])}")
+            yield from _cells((tables or sheets)[0])
+        except (LookupError, ValueError, SyntaxError, OSError) as error:
             raise InputError(f"{path} is not a readable Excel workbook: {error}") from error
+
+
+def _cells(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+    sheet.reset_dimensions()  # The size that a file declares is often wrong.
+    for line, row in enumerate(sheet.values, 1):
+        if line > _SHEET_ROWS:
+            raise ValueError(f"a sheet has at most {_SHEET_ROWS:,} rows")
+        yield line, [_sheet_cell(cell) for cell in row]
 
 
 def _sheet_cell(cell: Any) -> Any:
@@ -105,5 +113,4 @@ def _header_position(grid: np.ndarray) -> int:
     """The first row that names every column but the first, provided that what is above it can be a title."""
     named = grid[:, 1:] != ""
     first, complete = int(named.any(axis=1).argmax()), int(named.all(axis=1).argmax())
-    is_text = all(number(cell, mark) is None for cell in grid[complete] for mark in ".,")
-    return max(first, complete) if is_text else first
+    return first if any(map(is_number, grid[complete])) else max(first, complete)

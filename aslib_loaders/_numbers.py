@@ -26,6 +26,11 @@ def number(cell: object, mark: str = ".") -> float | None:
     return _dressed_number(cell, mark)
 
 
+def is_number(cell: object) -> bool:
+    """Whether the cell is a number under either decimal mark."""
+    return any(number(cell, mark) is not None for mark in ".,")
+
+
 def _dressed_number(cell: str, mark: str) -> float | None:
     text = cell.removesuffix("%").strip().replace("\u2212", "-")
     if _GROUPED[mark].fullmatch(text):
@@ -37,11 +42,13 @@ def _dressed_number(cell: str, mark: str) -> float | None:
 
 
 def decimal_mark(cells: Iterable[object]) -> tuple[str, str | None]:
-    """The mark under which more of these cells are numbers, and a cell such as 1,234 if that leaves it open."""
+    """The mark under which more of these cells are numbers, and a cell such as 1,234 if its reading stays in doubt."""
     texts = [cell for cell in cells if isinstance(cell, str)]
-    with_comma = next((text for text in texts if "," in text and number(text, ",") is not None), None)
-    if with_comma is None:
+    if not any("," in text and is_number(text) for text in texts):
         return ".", None
-    points, commas = (sum(number(text, mark) is not None for text in texts) for mark in ".,")
-    is_open = points == commas and number(with_comma) is not None
-    return "," if commas > points else ".", with_comma if is_open else None
+    numbers = {mark: [text for text in texts if number(text, mark) is not None] for mark in ".,"}
+    mark = max(numbers, key=lambda mark: len(numbers[mark]))
+    # The other mark is believed to group thousands only if some cell, such as 1,234.5, can mean nothing else.
+    grouped = [text for text in numbers[mark] if _OTHER[mark] in text]
+    is_proven = any(number(text, _OTHER[mark]) is None for text in grouped)
+    return mark, grouped[0] if grouped and not is_proven else None

@@ -8,6 +8,7 @@ from xml.parsers.expat import ExpatError
 
 import pandas as pd
 
+from alors._parallel import run_all
 from alors.errors import InputError, import_extra, listing, warn
 
 PAGE_ROWS = 10_000  # The most that the server gives at once.
@@ -60,10 +61,10 @@ def _pages(measure: str, **filters: Any) -> Iterator[pd.DataFrame]:
 
 def qualities(data_ids: Sequence[str]) -> pd.DataFrame:
     """Data sets × qualities, with an empty row where the server has none to give."""
-    rows = {data_id: _qualities_of(int(data_id)) for data_id in data_ids}
-    if lacking := [data_id for data_id, row in rows.items() if not row]:
+    rows = run_all(_qualities_of, [(int(data_id),) for data_id in data_ids], 1, "Qualities")
+    if lacking := [data_id for data_id, row in zip(data_ids, rows, strict=True) if not row]:
         warn(f"OpenML has no qualities for the data sets {listing(lacking)}; their features count as missing")
-    return pd.DataFrame(list(rows.values()), list(rows), dtype=float)
+    return pd.DataFrame(rows, list(data_ids), dtype=float)
 
 
 def _qualities_of(data_id: int) -> dict[str, float]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from alors.errors import InputError, listing, warn
-from aslib_loaders._numbers import number
+from aslib_loaders._numbers import is_number, number
 from aslib_loaders._runs import long_form
 from aslib_loaders._table import Table, plain
 
@@ -53,15 +53,26 @@ def _could_be_names(cells: pd.Series) -> bool:
 def _is_value(cell: object) -> bool:
     if re.match(r"0\d", str(cell)):
         return False
-    return any(number(cell, mark) is not None for mark in ".,") or str(cell).lower() in (*FAILURES, *_BLANK, "?")
+    return is_number(cell) or str(cell).lower() in (*FAILURES, *_BLANK, "?")
+
+
+def _holds_measurements(cells: pd.Series) -> bool:
+    return all(map(_is_value, cells)) and any((number(cell) or number(cell, ",") or 0) % 1 > 0 for cell in cells)
 
 
 def _check_first_column(table: Table, key: str) -> None:
     first, *others = table.cells.columns
     if first and others and all(map(_is_value, others)):
         raise InputError(f"{table.name} seems to have no header; if it has, name its first column {key!r}")
-    if all(map(_is_value, table.cells[first])) and any((number(cell) or 0) % 1 > 0 for cell in table.cells[first]):
+    if _holds_measurements(table.cells[first]):
         raise InputError(f"{table.name} needs a column {key!r}; its first column, {first!r}, holds values, not names")
+
+
+def row_names(table: Table, key: str) -> pd.Index:
+    names = table.ids(key)
+    if len(names) and plain(names[-1]) in _SUMMARIES:
+        warn(f"{table.name}: the last row, {names[-1]!r}, is read like any other; remove it if it sums them up")
+    return names
 
 
 def other_columns(table: Table, *taken: str | None) -> list[str]:
@@ -74,7 +85,7 @@ def read_runs(table: Table, measure: str | None, is_runtime: bool) -> tuple[pd.D
     The columns are instance, algorithm and value, and, where the table has them, repetition and ok (NA if blank).
     """
     repetition = table.find(*REPETITION)
-    if algorithm := table.find(*ALGORITHM):
+    if (algorithm := table.find(*ALGORITHM)) and not _holds_measurements(table.cells[algorithm]):
         runs, measure = _long_runs(table, algorithm, repetition, measure, is_runtime)
     else:
         runs = _wide_runs(table, repetition)
@@ -82,8 +93,6 @@ def read_runs(table: Table, measure: str | None, is_runtime: bool) -> tuple[pd.D
         runs["repetition"] = table.cells[repetition].astype(object).map(str).loc[runs.index].to_numpy()
     if runs.empty:
         raise InputError(f"{table.name} has a header but no rows")
-    if plain(last := runs["instance"].iloc[-1]) in _SUMMARIES:
-        warn(f"{table.name}: the last row, {last!r}, is read as an instance; remove it if it sums up the others")
     return runs, measure or ""
 
 
@@ -91,11 +100,14 @@ def _wide_runs(table: Table, repetition: str | None) -> pd.DataFrame:
     if len(table.cells.columns) < 2:
         raise InputError(f"{table.name} has one column only; separate its cells by commas, semicolons or tabs")
     instance = key_column(table, INSTANCE)
-    instances = pd.Series(table.ids(instance), table.cells.index)
+    instances = pd.Series(row_names(table, instance), table.cells.index)
+    algorithms = other_columns(table, instance, repetition)
     try:
-        runs = long_form(_values(table, other_columns(table, instance, repetition)))
+        runs = long_form(_values(table, algorithms))
     except InputError as error:
-        raise InputError(f"{error} (without a column 'algorithm', each column is one algorithm)") from None
+        if all(any(map(_is_value, table.cells[name])) for name in algorithms):
+            raise
+        raise InputError(f"{error}; without a column 'algorithm', each column is one algorithm") from None
     lines = runs["instance"].to_numpy()
     return runs.assign(instance=instances.loc[lines].to_numpy()).set_axis(lines)
 

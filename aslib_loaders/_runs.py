@@ -40,3 +40,8 @@ def one_row_each(table: pd.DataFrame) -> pd.DataFrame:
     means = table.select_dtypes(float).groupby(level=0, sort=False).mean()
     merged[means.columns] = means
     return merged
+
+
+def numbered(folds: pd.Series) -> pd.Series:
+    """Folds as integers, unless they have names."""
+    return folds.astype(int) if folds.str.fullmatch(r"[0-9]{1,9}").all() else folds

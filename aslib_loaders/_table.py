@@ -24,7 +24,7 @@ from alors.errors import InputError, import_extra, listing, warn
 from aslib_loaders._archive import existing
 from aslib_loaders._arff import read_arff
 from aslib_loaders._grid import read_csv, read_xlsx
-from aslib_loaders._numbers import decimal_mark, number
+from aslib_loaders._numbers import decimal_mark, is_number, number
 
 Source: TypeAlias = PathLike | pd.DataFrame
 
@@ -107,11 +107,15 @@ class Table:
             self._refuse_text(unread.idxmax(), name)
         if texts.str.fullmatch(r"\W?\d[\d.,]*( \D+)?").all():
             warn(f"{self.name}: {name!r} is read as categories, since {texts[0]!r} is not a plain number")
+        if len(alike := texts[texts.str.casefold().str.rstrip(".").duplicated(keep=False)]):
+            warn(f"{self.name}: {listing(alike)} in the column {name!r} count as different categories")
         labels = pd.Series(as_ids(cells), cells.index)
         return labels.mask(cells.isna() | labels.str.lower().isin(_MISSING)).astype("category")
 
     def _refuse_text(self, line: object, column: str) -> NoReturn:
-        self.refuse(line, f"{self.cells.at[line, column]!r} in the column {column!r} is not a number")
+        cell = self.cells.at[line, column]
+        fault = "has another decimal mark than most numbers here" if is_number(cell) else "is not a number"
+        self.refuse(line, f"{cell!r} in the column {column!r} {fault}")
 
     def _parse(self, columns: list[str], words: Mapping[str, float]) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The columns as floats, and a mask of the cells that are neither numbers nor known words."""
@@ -128,7 +132,7 @@ class Table:
         mark, doubtful = decimal_mark(self.cells[columns].to_numpy(object).ravel())
         if doubtful:
             line = self.cells[columns].isin([doubtful]).any(axis=1).idxmax()
-            self.refuse(line, f"the comma in {doubtful!r} could mark decimals or thousands; use decimal points")
+            self.refuse(line, f"{doubtful!r} could have decimals or thousands; save the numbers as in 1234.5")
         return mark
 
 

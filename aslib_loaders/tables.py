@@ -19,9 +19,10 @@ from aslib_loaders._run_tables import (
     key_column,
     other_columns,
     read_runs,
+    row_names,
     without_copies,
 )
-from aslib_loaders._runs import one_row_each, with_instances, with_status
+from aslib_loaders._runs import numbered, one_row_each, with_instances, with_status
 from aslib_loaders._table import Source, Table, read_table
 from aslib_loaders.aslib import aslib_features, is_aslib
 from aslib_loaders.example import example_path
@@ -100,6 +101,8 @@ def load_features(source: Source) -> pd.DataFrame:
 def load_runs(source: Source, *, measure: str | None = None) -> pd.DataFrame:
     """Read a few runs for a warm start, from a wide or long table as for `load_tables`.
 
+    `measure` names the column of values, for a long table that has several.
+
     Returns
     -------
     DataFrame
@@ -107,7 +110,7 @@ def load_runs(source: Source, *, measure: str | None = None) -> pd.DataFrame:
         give one cell different outcomes are an error.
     """
     table = read_table(source, "the table of runs")
-    runs, _ = read_runs(table, measure, is_runtime=True)
+    runs, _ = read_runs(table, measure and table.find(measure), is_runtime=measure in (None, "runtime"))
     if "ok" in runs:
         runs["value"] = runs["value"].where(runs["ok"].fillna(True).to_numpy(bool), np.inf)
     instances, algorithms = (pd.Index(runs[key].unique(), name=key) for key in _CELL)
@@ -161,7 +164,7 @@ def _features(table: Table, keys: tuple[str, ...], *labels: str) -> pd.DataFrame
         raise InputError(f"{table.name} needs rows, and columns beside the names, split by commas, semicolons or tabs")
     features = table.features([c for c in columns if c not in labels], dict.fromkeys(FAILURES, np.nan))
     features = features.assign(**{label: table.ids(label) for label in labels})
-    features.index = table.ids(key).rename(keys[0])
+    features.index = row_names(table, key).rename(keys[0])
     if features.index.has_duplicates and not repetition:
         position = features.index.duplicated().argmax()
         table.refuse(table.cells.index[position], f"{features.index[position]!r} appears more than once")
@@ -174,6 +177,8 @@ def _described(table: Table, runs: pd.DataFrame, labels: dict[str, str | None]) 
     features = _features(table, INSTANCE, *columns.values())
     rows_for(features, pd.Index(runs["instance"].unique()), table.name)
     found = {role: features[column] for role, column in columns.items()}
+    if "folds" in found:
+        found["folds"] = numbered(found["folds"])
     return found | {"features": features.drop(columns=list(columns.values()))}
 
 

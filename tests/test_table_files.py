@@ -64,10 +64,10 @@ def test_excel(tmp_path):
     rows = [["Results"], [], ["Instance", "a", "b c"], ["007", 1.5, "timeout"], ["été", "1200,25"], ["NA", 0, 3]]
     for row in rows:
         book.active.append(row)
-    book.create_sheet("empty", 0)
+    book.create_sheet("cover", 0).append(["Read me"])
     book.save(path := tmp_path / "runs.XLSX")
     assert_expected(load_runs(path))
-    book.create_sheet("notes").append(["text"])
+    book.create_sheet("notes").append(["more", "cells"])
     book.save(path)
     with pytest.warns(DataWarning, match="not 'notes'"):
         assert_expected(load_runs(path))
@@ -92,13 +92,14 @@ def test_parquet_and_data_frames(tmp_path, frame):
         ("instance,a,a\nx,1,2\n", "more than one column named 'a'"),
         ("instance,a,\nx,1,2\ny,3,4\n", "line 2: column 3 has a value, but no name"),
         (CLEAN + "z,1,5,2\n", "line 5: column 4"),
-        (CLEAN + "z,1\n", "line 5: 2 cells"),
+        (CLEAN + "z,1\n", "line 5: the row has 2 of"),
         (CLEAN + ",1,2\n", "line 5: the column 'instance' is empty"),
         (CLEAN + '"z,1,2\n', "line 5: a quote"),
         ("Title\n\n" + CLEAN + "z,1,#DIV/0!\n", "line 7: '#DIV/0!' in the column 'b c'"),
         (CLEAN + "z,1_0,2\n", "line 5: '1_0'"),
-        (EUROPEAN + "z;2.5;1\n", "line 5: '2.5'"),
-        ('instance,a\nx,7\ny,"1,234"\n', "line 3: the comma in '1,234'"),
+        (EUROPEAN + "z;2.5;1\n", "line 5: '2.5' .* another decimal mark"),
+        (EUROPEAN + "z;2.125;1\n", "line 5: '2.125' could have decimals or thousands"),
+        ('instance,a\nx,7\ny,"1,234"\n', "line 3: '1,234' could have"),
     ],
 )
 def test_refusals_name_the_cause(tmp_path, content, message):
@@ -133,6 +134,11 @@ def test_kinds_of_features(tmp_path):
         ["missing", "sat", 0, "25_05"],
         ["missing", "missing", "missing", "25_04"],
     ]
+
+
+def test_categories_that_look_alike_are_pointed_out(tmp_path):
+    with pytest.warns(DataWarning, match="'sat', 'SAT'"):
+        load_features(saved(tmp_path, "instance,kind\nx,sat\ny,SAT\n"))
 
 
 def test_a_slip_does_not_turn_numbers_into_categories(tmp_path):

@@ -62,9 +62,14 @@ def test_repetitions_without_their_column_get_a_warning(file, text):
         assert load_tables(file(text)).performance.at["x", "a"] == 3
 
 
+def test_an_algorithm_may_be_called_solver(file):
+    assert load_runs(file("instance,solver,other\nx,1.5,2\n")).loc["x"].to_dict() == {"solver": 1.5, "other": 2}
+
+
 def test_choice_of_measure(file):
     path = file("instance,algorithm,runtime,accuracy\nx,a,2,0.5\n")
     assert load_tables(path, measure="Accuracy", maximize=True).performance.iat[0, 0] == 0.5
+    assert load_runs(path, measure="accuracy").iat[0, 0] == 0.5
     with pytest.warns(DataWarning, match="'accuracy' is not used"):
         assert load_tables(path, cutoff=5).performance.iat[0, 0] == 2
     with pytest.raises(InputError, match="say which of them is the measure"):
@@ -93,7 +98,7 @@ def test_groups_folds_and_costs(file):
     assert scenario.feature_costs["features"].tolist() == [3, 0.5]
     steps = {"parse": FeatureStep(("size",)), "probe": FeatureStep((), ("parse",))}
     scenario = load_tables(file(WIDE), file(FEATURES), folds="family", feature_costs=costs, steps=steps)
-    assert scenario.folds.tolist() == ["1", "01"] and scenario.feature_costs["probe"].tolist() == [2, 0]
+    assert scenario.folds.tolist() == [1, 1] and scenario.feature_costs["probe"].tolist() == [2, 0]
 
 
 def test_algorithm_features(file):
