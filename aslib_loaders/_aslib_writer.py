@@ -13,8 +13,8 @@ from alors.errors import InputError, listing
 from alors.scenario import FeatureStep, Scenario
 from aslib_loaders._arff import write_arff
 from aslib_loaders._aslib_files import GROUPS_FILE, RUN_KEYS
-from aslib_loaders._description import JOINT_STEPS
-from aslib_loaders._runs import long_form
+from aslib_loaders._description import JOINT_STEPS, UNKNOWN_RUNS
+from aslib_loaders._runs import empty_steps, long_form
 
 _RUN_STATUS = pd.CategoricalDtype(["ok", "timeout", "memout", "not_applicable", "crash", "other"])
 _STEP_STATUS = pd.CategoricalDtype(["ok", "timeout", "memout", "presolved", "crash", "other", "unknown"])
@@ -33,7 +33,7 @@ def write_aslib(scenario: Scenario, folder: PathLike) -> None:
     with atomic(target) as scratch:
         scratch.mkdir()
         (scratch / "description.txt").write_text(description, encoding="utf-8")
-        (scratch / "readme.txt").write_text("Written by alors. A run without a value was never made.\n")
+        (scratch / "readme.txt").write_text("Written by alors. A run that is absent, or ok with '?', was never made.\n")
         for name, table in _tables(scenario):
             write_arff(table, scratch / name)
 
@@ -55,6 +55,8 @@ def _description(scenario: Scenario, folder_name: str) -> dict[str, Any]:
     }
     if sum(len(step.provides) for step in scenario.steps.values()) > scenario.features.shape[1]:
         fields[JOINT_STEPS] = True
+    if scenario.performance.isna().any(axis=None):
+        fields[UNKNOWN_RUNS] = True
     if scenario.algorithm_features is not None:
         fields["algorithm_feature_steps"] = {_ALGORITHM_STEP: {"provides": list(scenario.algorithm_features)}}
     return fields
@@ -110,9 +112,7 @@ def _runs(scenario: Scenario) -> pd.DataFrame:
 
 def _step_status(scenario: Scenario) -> pd.DataFrame:
     status = pd.DataFrame("ok", scenario.instances, list(scenario.steps))
-    for name, step in scenario.steps.items():
-        if step.provides:
-            status.loc[scenario.features[list(step.provides)].isna().all(axis=1), name] = "unknown"
+    status = status.mask(empty_steps(scenario.features, scenario.steps), "unknown")
     return status.mask(scenario.presolved, "presolved").astype(_STEP_STATUS)
 
 

@@ -14,8 +14,9 @@ MAX_CHARACTERS = 5_000_000
 MAX_DEPTH = 20
 MAX_ENTRIES = 1_000_000
 
-# Our addition to the format, which keeps the old releases' rule: a feature needs every step that lists it.
+# Our additions to the format. The first keeps the rule of the old releases.
 JOINT_STEPS = "features_need_every_listing_step"
+UNKNOWN_RUNS = "runs_without_value_were_never_made"
 
 # The base loader keeps every scalar a string, so that features named `no` or `1.10` keep their names.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -37,6 +38,7 @@ class Description:
         self.file, self._fields = file, _parse(file)
         self.name = "".join(self.names("scenario_id"))
         self.joint_steps = self._fields.get(JOINT_STEPS) == "true"
+        self.has_unknown_runs = self._fields.get(UNKNOWN_RUNS) == "true"
         self.steps = self._steps("feature_steps")
         self.algorithm_steps = self._steps("algorithm_feature_steps")
 

@@ -10,7 +10,10 @@ from aslib_loaders._numbers import is_number, number
 from aslib_loaders._runs import long_form
 from aslib_loaders._table import Table, plain
 
-INSTANCE = ("instance", "instance_id", "instance_name", "dataset", "data_id", "openml_data_id", "task_id", "problem")
+INSTANCE = (
+    *("instance", "instance_id", "instance_name"),
+    *("dataset", "data_id", "openml_data_id", "task_id", "problem", "name", "id"),
+)
 ALGORITHM = ("algorithm", "algorithm_id", "algorithm_name", "algo", "solver", "configuration", "config", "method")
 REPETITION = ("repetition", "rep", "repeat", "seed", "trial")
 FAILURES = (
@@ -115,7 +118,7 @@ def _wide_runs(table: Table, repetition: str | None) -> pd.DataFrame:
 def _long_runs(
     table: Table, algorithm: str, repetition: str | None, measure: str | None, is_runtime: bool
 ) -> tuple[pd.DataFrame, str]:
-    instance, status, solved = table.require(*INSTANCE, "id", "name"), table.find(*_STATUS), table.find(*_SOLVED)
+    instance, status, solved = table.require(*INSTANCE), table.find(*_STATUS), table.find(*_SOLVED)
     rest = other_columns(table, instance, algorithm, repetition, status or solved)
     runs = pd.DataFrame({"instance": table.ids(instance), "algorithm": table.ids(algorithm)}, table.cells.index)
     column = table.require(measure) if measure else _value_column(table, rest, is_runtime)

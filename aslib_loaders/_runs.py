@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from alors.errors import listing, warn
+from alors.scenario import FeatureStep
 
 
 def long_form(performance: pd.DataFrame) -> pd.DataFrame:
-    """The known cells of a wide table; the first row and column are kept whole, so that no name is lost."""
+    """The known cells of a wide table; and enough unknown ones to keep every name, in its order."""
     kept = performance.notna().to_numpy(bool, copy=True)
-    kept[:1] = kept[:, :1] = True
+    kept[:1] = kept[~kept.any(axis=1), :1] = True
     rows, columns = np.nonzero(kept)
     names = {"instance": performance.index[rows], "algorithm": performance.columns[columns]}
     return pd.DataFrame(names | {"value": performance.to_numpy(float)[kept]})
@@ -45,3 +46,10 @@ def one_row_each(table: pd.DataFrame) -> pd.DataFrame:
 def numbered(folds: pd.Series) -> pd.Series:
     """Folds as integers, unless they have names."""
     return folds.astype(int) if folds.str.fullmatch(r"[0-9]{1,9}").all() else folds
+
+
+def empty_steps(features: pd.DataFrame, steps: dict[str, FeatureStep]) -> pd.DataFrame:
+    """Instances × steps: whether the step has features, and all of them are missing."""
+    missing = features.isna()
+    empty = {name: bool(step.provides) and missing[list(step.provides)].all(axis=1) for name, step in steps.items()}
+    return pd.DataFrame(empty, features.index, dtype=bool)

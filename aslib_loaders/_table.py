@@ -161,8 +161,9 @@ def _frame_cells(frame: pd.DataFrame, what: str) -> pd.DataFrame:
     check_size(len(frame), len(frame.columns), what)
     cells = frame.set_axis(as_ids(frame.columns), axis=1).reset_index(drop=True)
     for level, name in reversed(list(enumerate(frame.index.names))):
-        label = "" if name is None or str(name) in cells else str(name)
-        cells.insert(0, label, frame.index.get_level_values(level), allow_duplicates=True)
+        labels, is_taken = frame.index.get_level_values(level), str(name) in cells
+        if not (is_taken and labels.equals(pd.Index(cells[str(name)].to_numpy().ravel()))):
+            cells.insert(0, "" if name is None or is_taken else str(name), labels, allow_duplicates=True)
     return cells.set_axis(pd.RangeIndex(1, len(cells) + 1))
 
 

@@ -14,7 +14,7 @@ from aslib_loaders._archive import Entry, open_folder
 from aslib_loaders._aslib_files import GROUPS_FILE, RUN_KEYS, aligned, read_by_name, read_labels, read_rows, respelt
 from aslib_loaders._catalogue import locate
 from aslib_loaders._description import Description
-from aslib_loaders._runs import with_instances, with_status
+from aslib_loaders._runs import empty_steps, with_instances, with_status
 
 _UNLISTED = "unlisted"  # The step of features that the description does not mention.
 
@@ -80,7 +80,8 @@ def _read_runs(file: Entry, description: Description, measure: str) -> pd.DataFr
     ok, is_runtime = rows["runstatus"].str.lower() == "ok", description.measures[measure].is_runtime
     repeated = rows.duplicated(rows.columns.intersection(RUN_KEYS[:3]))
     _warn_of(file, repeated, "repeat an earlier instance, algorithm and repetition; they count as repetitions")
-    _warn_of(file, ok & values.isna(), "are ok but have no value; they count as never run")
+    if not description.has_unknown_runs:
+        _warn_of(file, ok & values.isna(), "are ok but have no value; they count as never run")
     if is_runtime:
         _warn_of(file, ok & (values > (description.cutoff or np.inf)), "are ok past the cutoff; they count as failed")
     runs = pd.DataFrame({"instance": rows["instance_id"], "algorithm": rows["algorithm"], "value": values})
@@ -126,8 +127,10 @@ def _read_steps(folder: Entry, description: Description, features: pd.DataFrame)
         warn(f"{description.file}: the default steps {listing(unknown)} are not defined and were left out")
     status = _read_by_step(folder / "feature_runstatus.arff", steps, features.index).astype(object)
     costs = _read_by_step(folder / "feature_costs.arff", steps, features.index)
-    if gaps := (costs.isna() & (status.reindex(columns=costs.columns) == "ok")).to_numpy().sum():
-        warn(f"{folder / 'feature_costs.arff'}: {gaps:,} of the steps that ran have no cost; it counts as 0")
+    empty = empty_steps(features, steps)
+    for gaps, fault in [(costs.isna(), "no cost; it counts as 0"), (empty, "no values; they count as missing")]:
+        if count := (gaps & (status.reindex(index=gaps.index, columns=gaps.columns) == "ok")).to_numpy().sum():
+            warn(f"{folder}: {count:,} of the feature steps' runs are ok but have {fault}")
     return {
         "steps": steps,
         "default_steps": [name for name in defaults if name in steps] if description.steps else None,

@@ -20,9 +20,13 @@ def load(tmp_path):
     return lambda changes=None, **options: load_aslib(write_folder(tmp_path / "tiny", changes), **options)
 
 
+def edited(name, old, new):
+    assert old in FILES[name]
+    return {name: FILES[name].replace(old, new)}
+
+
 def described(old, new):
-    assert old in DESCRIPTION
-    return {"description.txt": DESCRIPTION.replace(old, new)}
+    return edited("description.txt", old, new)
 
 
 def with_runs(rows):
@@ -87,9 +91,9 @@ def test_ways_to_save_the_files(load, change):
 
 
 def test_sparse_rows_and_null(load):
-    rows = "{0 007, 1 1, 2 10}\n{0 7, 1 1, 3 2}\n'x, y',1,null,0\n"
-    features = load({"feature_values.arff": arff(["size NUMERIC", "no NUMERIC"], rows)}).features
-    np.testing.assert_array_equal(features, [[10, 0], [0, 2], [nan, 0]])
+    rows = "{0 007, 1 1, 2 10}\n{0 7, 1 1, 3 2}\n'x, y',1,0,null\n"
+    changes = {"feature_values.arff": arff(["size NUMERIC", "no NUMERIC"], rows), "feature_runstatus.arff": None}
+    np.testing.assert_array_equal(load(changes).features, [[10, 0], [0, 2], [0, nan]])
 
 
 def test_in_the_old_format_a_feature_needs_every_step_that_lists_it(load):
@@ -126,6 +130,8 @@ def test_challenge_test_folder_has_features_but_no_scenario(tmp_path):
         (with_runs("7,1,c,?,?,ok\n"), "line 14, are ok but have no value", lambda s: s.performance["c"].isna().all()),
         (with_runs("7,1,c,11,1,ok\n"), "past the cutoff", lambda s: s.performance.at["7", "c"] == inf),
         (with_runs("007,1,a,3,1,ok\n"), "count as repetitions", lambda s: s.performance.at["007", "a"] == 2),
+        (edited("feature_values.arff", "10,1", "?,1"), "ok but have no values", lambda s: s.features.size == 6),
+        (edited("feature_costs.arff", "0.5", "?"), "ok but have no cost", lambda s: s.feature_costs.iat[0, 0] == 0),
         (described("[size]", "[size, gone]"), "'gone'", lambda s: s.steps["cheap"].provides == ("size",)),
         (described("[no]", "[]"), "no step for the features 'no'", lambda s: "no" in s.features),
         (described("steps: [cheap]", "steps: [cheap, x]"), "'x'", lambda s: s.default_steps == ["cheap"]),

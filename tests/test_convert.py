@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from loader_support import assert_same, write_folder
 
-from alors import FeatureStep, InputError, Scenario
+from alors import DataWarning, FeatureStep, InputError, Scenario
 from aslib_loaders import load_aslib, write_aslib
 
-pytestmark = pytest.mark.filterwarnings("ignore::alors.DataWarning")
+pytestmark = pytest.mark.filterwarnings("error::alors.DataWarning")
 
 AWKWARD = ["007", "7", "?", "a b", "a,b", "it's", '"q"', "{x}", "50%", "back\\slash", "no", "null", "é", "%x", "a\nb"]
 names = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=4, unique=True)
@@ -60,7 +60,8 @@ def test_features_that_need_two_steps_and_folds_with_names(tmp_path):
 
 @pytest.mark.parametrize("name", ["aslib/SAT11-HAND-ALGO", "aslib-irregular/MACHINE-LEARNING-UCI-WEKA-DEFAULTS"])
 def test_public_scenarios_come_back(data, tmp_path, name):
-    scenario = load_aslib(data / name)
+    with pytest.warns(DataWarning):
+        scenario = load_aslib(data / name)
     assert_same(round_trip(scenario, tmp_path / "out"), scenario)
 
 

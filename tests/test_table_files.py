@@ -73,7 +73,15 @@ def test_excel(tmp_path):
         assert_expected(load_runs(path))
 
 
-@pytest.mark.parametrize("frame", [EXPECTED, EXPECTED.rename_axis("graph"), EXPECTED.reset_index()])
+@pytest.mark.parametrize(
+    "frame",
+    [
+        EXPECTED,
+        EXPECTED.rename_axis("graph"),
+        EXPECTED.reset_index(),
+        EXPECTED.reset_index().set_index("index", drop=False),
+    ],
+)
 def test_parquet_and_data_frames(tmp_path, frame):
     frame.to_parquet(tmp_path / "runs.parquet")
     assert_expected(load_runs(tmp_path / "runs.parquet"))

@@ -33,7 +33,7 @@ def test_layouts_agree(file, text):
 
 def test_numeric_ids_of_data_frames_match_those_of_files(file):
     runs = pd.DataFrame({"a": [1, nan], "b": [10, 0]}, [7, 8])
-    features = pd.DataFrame({"size": [2, 1], "instance": [8.0, 7.0], "family": [1, 1]})
+    features = pd.DataFrame({"size": [2, 1], "id": [8.0, 7.0], "family": [1, 1]})
     assert_same(load_tables(runs, features, cutoff=10), load_tables(file(WIDE), file(FEATURES), cutoff=10))
 
 

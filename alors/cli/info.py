@@ -87,6 +87,8 @@ def _summary(facts: dict[str, Any]) -> str:
         "Folds": ("{folds}" if facts["folds"] else "none given") + ("; {groups:,} groups" if facts["groups"] else ""),
         "Virtual best": "{virtual_best:.6g}" + (", among the known runs" if facts["never_run"] else ""),
     }
+    if np.isnan(facts["virtual_best"]):
+        del lines["Virtual best"]
     return "\n".join(f"{label:<14}{line.format(**facts)}" for label, line in lines.items())
 
 
