@@ -26,9 +26,16 @@ def reporting(progress: Progress | None) -> Iterator[None]:
 
 def run_all(function: Callable[..., T], jobs: Sequence[tuple[Any, ...]], n_jobs: int | None, label: str) -> list[T]:
     """Call `function(*job)` for each job, and return the results in order."""
+    return list(iter_all(function, jobs, n_jobs, label))
+
+
+def iter_all(
+    function: Callable[..., T], jobs: Sequence[tuple[Any, ...]], n_jobs: int | None, label: str
+) -> Iterator[T]:
+    """The same, handing over each result as soon as it is there."""
     results = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(_run)(function, job) for job in jobs)
     progress = _progress.get()
-    return list(progress(results, len(jobs), label) if progress else results)
+    return progress(results, len(jobs), label) if progress else results
 
 
 def _run(function: Callable[..., T], job: tuple[Any, ...]) -> T:

@@ -8,6 +8,7 @@ from aslib_loaders.hyperparameters import hyperparameter_features
 from aslib_loaders.movielens import load_movielens
 from aslib_loaders.openml import load_openml, load_openml_export
 from aslib_loaders.ratings import load_errors, load_predictions, load_ratings
+from aslib_loaders.synthetic import make_artificial
 from aslib_loaders.tables import load_features, load_runs, load_tables
 
 __all__ = [
@@ -24,5 +25,6 @@ __all__ = [
     "load_ratings",
     "load_runs",
     "load_tables",
+    "make_artificial",
     "write_aslib",
 ]

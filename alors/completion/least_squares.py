@@ -1,0 +1,36 @@
+"""Regularised least-squares factorisation."""
+
+import numpy as np
+
+from alors._numerics import flat, low_rank, outer_rows
+from alors.completion.base import Completion
+
+
+class LeastSquares(Completion):
+    """Minimise Σ (rᵢⱼ − uᵢ·vⱼ)² + penalty (‖U‖² + ‖V‖²) over the known ranks, by alternating ridge regressions."""
+
+    def __init__(self, *, n_factors: int = 10, penalty: float = 1.0, n_iterations: int = 30) -> None:
+        self.n_factors = n_factors
+        self.penalty = penalty
+        self.n_iterations = n_iterations
+
+    def factorize(self, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        instances, algorithms = balanced_start(ranks, self.n_factors)
+        for _ in range(self.n_iterations):
+            instances = fold_in(ranks, algorithms, self.penalty)
+            algorithms = fold_in(ranks.T, instances, self.penalty)
+        return instances, algorithms
+
+
+def balanced_start(ranks: np.ndarray, n_factors: int) -> tuple[np.ndarray, np.ndarray]:
+    """The SVD with unknown ranks at the middle, its strengths shared between both sides."""
+    instances, algorithms = low_rank(np.nan_to_num(ranks), n_factors)
+    balance = np.sqrt(np.linalg.norm(instances, axis=0) + 1e-12)
+    return instances / balance, algorithms * balance
+
+
+def fold_in(table: np.ndarray, factors: np.ndarray, penalty: float) -> np.ndarray:
+    """Each row's ridge regression on the factors of the columns that it has."""
+    k = factors.shape[1]
+    grams = (~np.isnan(table) @ flat(outer_rows(factors))).reshape(-1, k, k) + max(penalty, 1e-9) * np.eye(k)
+    return np.linalg.solve(grams, (np.nan_to_num(table) @ factors)[..., None])[..., 0]

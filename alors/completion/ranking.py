@@ -1,0 +1,53 @@
+"""A factorisation that optimises NDCG."""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from alors.completion.base import Completion
+from alors.completion.least_squares import balanced_start
+
+
+class Ranking(Completion):
+    """Minimise a convex bound on each instance's 1 − NDCG, plus penalty (‖U‖² + ‖V‖²) / 2, in the manner of CofiRank.
+
+    As in Weimer et al. (2007), the bound is max over orders π of [1 − NDCG(π) + ⟨c, f_π − f⟩], with f the predicted
+    merits in the true order and c decreasing. Here c is the NDCG discount itself, so that the worst order comes from
+    a sort and not from an assignment problem, and both factors are optimised together by L-BFGS.
+    """
+
+    def __init__(self, *, n_factors: int = 10, penalty: float = 0.1, n_iterations: int = 60) -> None:
+        self.n_factors = n_factors
+        self.penalty = penalty
+        self.n_iterations = n_iterations
+
+    def factorize(self, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        start, n, bound = np.vstack(balanced_start(ranks, self.n_factors)), len(ranks), NdcgBound(ranks)
+
+        def objective(vector: np.ndarray) -> tuple[float, np.ndarray]:
+            instances, algorithms = np.split(vector.reshape(start.shape), [n])
+            value, slope = bound(instances @ algorithms.T)
+            gradient = np.vstack([slope @ algorithms, slope.T @ instances]).ravel()
+            return value + self.penalty * (vector @ vector) / 2, gradient + self.penalty * vector
+
+        best = minimize(objective, start.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": self.n_iterations})
+        factors = best.x.reshape(start.shape)
+        return factors[:n], factors[n:]
+
+
+class NdcgBound:
+    """The bound, summed over instances, and its subgradient in the predicted ranks."""
+
+    def __init__(self, ranks: np.ndarray) -> None:
+        self.known = ~np.isnan(ranks)
+        gains = np.nan_to_num(2 ** (2 * (1 - ranks)) - 1)  # relevance runs from 0 to 4
+        self.ideal = self._discounts(gains)
+        self.gains = gains / np.maximum((gains * self.ideal).sum(axis=1, keepdims=True), 1e-12)
+
+    def _discounts(self, merits: np.ndarray) -> np.ndarray:
+        order = np.argsort(np.where(self.known, -merits, np.inf), axis=1, kind="stable")
+        return self.known / np.log2(2 + np.argsort(order, axis=1))
+
+    def __call__(self, predicted: np.ndarray) -> tuple[float, np.ndarray]:
+        margins = -predicted - self.gains
+        excess = self._discounts(margins) - self.ideal
+        return float((excess * margins).sum()), -excess

@@ -1,0 +1,17 @@
+"""How good a selector or a completion is."""
+
+from alors.evaluation import metrics
+from alors.evaluation.hidden_runs import CompletionEvaluation, evaluate_completion
+from alors.evaluation.protocols import compare, evaluate, evaluate_plans
+from alors.evaluation.results import Comparison, Evaluation
+
+__all__ = [
+    "Comparison",
+    "CompletionEvaluation",
+    "Evaluation",
+    "compare",
+    "evaluate",
+    "evaluate_completion",
+    "evaluate_plans",
+    "metrics",
+]

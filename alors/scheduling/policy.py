@@ -1,0 +1,160 @@
+"""How to schedule in one scenario, learnt from plans for training instances that were held out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from alors._belief import Belief
+from alors.coldstart.base import Neighbourhoods
+from alors.scenario import PENALTY_FACTOR, Scenario
+from alors.scheduling.hedging import BUDGETS, Hedger, finish_chance, finish_times, soft_loss
+from alors.scheduling.schedule import Schedule
+from alors.scheduling.steps import after_steps, typical_cost
+
+_TOLLS = (0.5, 0.1, 2.0, np.inf)  # the first stands unless another is clearly better
+_BACKGROUND = 0.05
+_MOST_SAMPLES = 4000
+_MOST_TRIALS = 600
+_DRAWS = 3
+_CHUNK = 1000
+_MOST_PRESOLVERS = 2
+_PRESOLVE_BUDGETS = np.append([0.0001, 0.0003], BUDGETS[BUDGETS <= 0.02])
+
+
+def draw_times(belief: Belief, rng: np.random.Generator) -> np.ndarray:
+    """One completion of the table, in cutoffs, with infinity for a failure."""
+    times = belief.at(rng.standard_normal(belief.mean.shape)) / belief.scale.cutoff
+    return np.where(times > 1, np.inf, times).astype(np.float32).astype(float)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Turns weights on training instances into schedules.
+
+    Attributes
+    ----------
+    rows, times : ndarray
+        A sample of training instances, and their runs in cutoffs; unknown runs are drawn from the completion.
+    left : float
+        The share of the cutoff that pre-solving and the features typically leave.
+    toll : float
+        How reluctantly to hedge; see `Hedger.plan`.
+    static : bool
+        Whether one schedule for all instances, without features, does better.
+    presolve : list of (int, float)
+        Algorithms and budgets to run before the features.
+    """
+
+    cutoff: float
+    rows: np.ndarray
+    times: np.ndarray
+    left: float = 1.0
+    toll: float = _TOLLS[0]
+    static: bool = True
+    presolve: Sequence[tuple[int, float]] = ()
+
+    @classmethod
+    def of(cls, belief: Belief, rng: np.random.Generator) -> "Policy":
+        """The static policy for these training runs."""
+        rows = np.tile(np.arange(len(belief.mean)), _DRAWS if belief.unknown.any() else 1)
+        rows = rng.permutation(rows)[:_MOST_SAMPLES]
+        return cls(belief.scale.cutoff or 1.0, rows, draw_times(belief[rows], rng))
+
+    def tuned(
+        self, scenario: Scenario, steps: Sequence[str], held_out: Neighbourhoods, picks: np.ndarray, trust: float
+    ) -> "Policy":
+        """Try each choice on held-out training instances, and keep the best."""
+        trials = np.sort(np.unique(self.rows, return_index=True)[1])[:_MOST_TRIALS]
+        rows, times = self.rows[trials], self.times[trials]
+        scenario, main = scenario.subset(scenario.instances[rows]), picks[rows]
+        left = max(1 - typical_cost(scenario, steps), 0.1)
+        hedger, weights = Hedger(self.times, left), self.weights(held_out[rows], trust)
+        weights[rows[:, None] == self.rows] = 0
+        outcomes = [
+            after_steps(scenario, steps, finish_times(times, *hedger.plan(weights, main, toll), main))
+            for toll in _TOLLS
+        ]
+        best = _clearly_best(outcomes)
+        finish, presolve = outcomes[best], []
+        if scenario.feature_costs[list(steps)].to_numpy().any():
+            presolve, finish = _presolvers(times, finish)
+            if _clearly_best([finish, self._static_finish(times)]):
+                return self
+        left -= sum(budget for _, budget in presolve)
+        return replace(self, left=left, toll=_TOLLS[best], static=False, presolve=presolve)
+
+    def weights(self, neighbourhoods: Neighbourhoods, trust: float) -> np.ndarray:
+        """Weights on the sample: the neighbours as far as they are trusted, and all instances for the rest."""
+        near = neighbourhoods.weights()[:, self.rows].toarray()
+        share = trust * (1 - _BACKGROUND)
+        return share * near / np.maximum(near.sum(axis=1, keepdims=True), 1e-12) + (1 - share) / len(self.rows)
+
+    def _static_plan(self, main: int | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        last = np.array([_par10(self.times).mean(axis=0).argmin() if main is None else main])
+        everyone = np.full((1, len(self.times)), 1 / len(self.times))
+        return *Hedger(self.times).plan(everyone, last, self.toll), last
+
+    def _static_finish(self, times: np.ndarray) -> np.ndarray:
+        return finish_times(times, *(np.repeat(part, len(times), axis=0) for part in self._static_plan()))
+
+    def static_schedule(self, names: pd.Index, main: int | None = None) -> Schedule:
+        return self._written(*self._static_plan(main), names)[0]
+
+    def schedules(
+        self, near: Neighbourhoods, trust: float, main: np.ndarray, steps: Sequence[str], names: pd.Index
+    ) -> list[Schedule]:
+        unsolved = np.ones(len(self.times))  # hedges only matter where pre-solving has failed
+        for algorithm, budget in self.presolve:
+            unsolved *= 1 - finish_chance(self.times[:, algorithm], budget)
+        presolve = tuple((names[algorithm], self._seconds(budget)) for algorithm, budget in self.presolve)
+        hedger, plans = Hedger(self.times, self.left), []
+        for rows in np.array_split(np.arange(len(main)), len(main) // _CHUNK + 1):
+            weights = self.weights(near[rows], trust) * unsolved
+            plans += self._written(*hedger.plan(weights, main[rows], self.toll), main[rows], names)
+        return [replace(plan, presolve=presolve, steps=tuple(steps)) for plan in plans]
+
+    def _written(self, hedges: np.ndarray, budgets: np.ndarray, main: np.ndarray, names: pd.Index) -> list[Schedule]:
+        labels = names.to_numpy()
+        return [
+            Schedule(hedges=tuple((a, self._seconds(b)) for a, b in zip(*runs, strict=True) if b > 0), main=last)
+            for *runs, last in zip(labels[hedges], budgets, labels[main], strict=True)
+        ]
+
+    def _seconds(self, budget: float) -> float:
+        return float(f"{budget * self.cutoff:.6g}")
+
+
+def informed_schedule(policy: Policy, sample: Belief, main: int, names: pd.Index) -> Schedule:
+    """The plan for one instance that has runs, from a sample of what its row may be."""
+    if not sample.unknown[0, main]:
+        return Schedule(main=names[main])
+    return replace(policy, times=draw_times(sample, np.random.default_rng(0))).static_schedule(names, main)
+
+
+def _par10(finish: np.ndarray) -> np.ndarray:
+    return np.where(finish > 1, PENALTY_FACTOR, finish)
+
+
+def _clearly_best(outcomes: Sequence[np.ndarray]) -> int:
+    """The outcome that beats the first by most, after a standard error of the paired difference is held against it."""
+    gains = np.array([_par10(outcomes[0]) - _par10(outcome) for outcome in outcomes])
+    return int(np.argmax(gains.mean(axis=1) - gains.std(axis=1) / np.sqrt(gains.shape[1])))
+
+
+def _presolvers(times: np.ndarray, finish: np.ndarray) -> tuple[list[tuple[int, float]], np.ndarray]:
+    """Short runs that save more on easy instances than they delay the rest, and the finish times with them."""
+    chosen: list[tuple[int, float]] = []
+    for _ in range(_MOST_PRESOLVERS):
+        runs = times[:, :, None]
+        new = np.where(runs <= _PRESOLVE_BUDGETS, runs, finish[:, None, None] + _PRESOLVE_BUDGETS)
+        gains = soft_loss(finish)[:, None, None] - soft_loss(new)
+        safe_gain = gains.mean(axis=0) - 2 * gains.std(axis=0) / np.sqrt(len(gains))
+        safe_gain[[algorithm for algorithm, _ in chosen]] = 0
+        algorithm, size = np.unravel_index(safe_gain.argmax(), safe_gain.shape)
+        if safe_gain[algorithm, size] <= 0:
+            break
+        chosen.insert(0, (int(algorithm), float(_PRESOLVE_BUDGETS[size])))
+        finish = new[:, algorithm, size]
+    return chosen, finish

@@ -1,0 +1,77 @@
+"""The forms in which callers may pass features and runs."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from alors._frames import as_ids, labelled, numeric
+from alors.errors import InputError, listing, require_known
+from alors.scenario import Scenario, run_table
+
+
+def training_scenario(X: Any, y: Any, cutoff: float | None, maximize: bool) -> Scenario:
+    """A scenario as it is, or one made of features and performance; an array lines up with the other by position."""
+    if isinstance(X, Scenario):
+        if y is not None or cutoff not in (None, X.cutoff) or (maximize and not X.maximize):
+            raise InputError("a scenario brings its own performance, cutoff and direction; do not give others")
+        return X
+    if y is None:
+        raise InputError("fit needs a Scenario, or both features and performance")
+    if np.ndim(y) != 2:
+        raise InputError("performance must be a table with a row per instance and a column per algorithm")
+    features, performance = None if X is None else pd.DataFrame(X), pd.DataFrame(y)
+    if features is not None and not (isinstance(X, pd.DataFrame) and isinstance(y, pd.DataFrame)):
+        if len(features) != len(performance):
+            raise InputError(f"there are {len(features)} rows of features for {len(performance)} rows of performance")
+        features.index = performance.index = features.index if isinstance(X, pd.DataFrame) else performance.index
+    return Scenario(performance, features, maximize, cutoff)
+
+
+def feature_rows(features: Any, names: pd.Index, needed: Sequence[str]) -> pd.DataFrame:
+    """Features as a table. A series, a mapping or a 1-D array is one instance; an array has the training columns."""
+    if isinstance(features, Scenario):
+        features = features.features
+    if isinstance(features, Mapping | pd.Series):
+        row = pd.Series(features)
+        features = pd.DataFrame([row.to_numpy()], [0 if row.name is None else row.name], row.index)
+    elif not isinstance(features, pd.DataFrame):
+        features = pd.DataFrame([features] if np.ndim(features) == 1 else features)
+        if features.shape[1] != len(names):
+            raise InputError(f"the model was fitted on {len(names)} features, but {features.shape[1]} were given")
+        features.columns = names
+    frame = labelled(features, "the feature table")
+    if not frame.columns.equals(names):
+        require_known(frame.columns, names, "feature")
+        if absent := [name for name in needed if name not in frame.columns]:
+            raise InputError(f"the feature table lacks {listing(absent)}, which the model needs")
+    return frame
+
+
+def run_rows(runs: Any, cutoff: float | None, instances: pd.Index | None = None) -> pd.DataFrame:
+    """Runs as a wide table, from a wide one, a long one, or one instance's `{algorithm: value}`."""
+    if isinstance(runs, Mapping | pd.Series):
+        if instances is not None and len(instances) != 1:
+            raise InputError("runs for several instances must be a table that names them")
+        row = pd.Series(runs, dtype=object)
+        runs = row.to_frame(instances[0] if instances is not None else 0 if row.name is None else row.name).T
+    elif not isinstance(runs, pd.DataFrame):
+        raise InputError("runs must be a DataFrame, or a mapping from algorithms to values")
+    elif "algorithm" in runs.columns:
+        runs = _widened(runs, cutoff)
+    return run_table(runs, cutoff)
+
+
+def _widened(runs: pd.DataFrame, cutoff: float | None) -> pd.DataFrame:
+    measures = runs.columns.difference(["instance", "algorithm"])
+    if "instance" not in runs.columns or len(measures) != 1:
+        raise InputError(f"a long table of runs has instance, algorithm and one value, not {listing(runs.columns)}")
+    cells = pd.MultiIndex.from_arrays([as_ids(runs["instance"]), as_ids(runs["algorithm"])])
+    values = numeric(runs[measures], "the table of runs").iloc[:, 0].set_axis(cells).dropna()
+    groups = values.mask(values >= (cutoff or np.inf), np.inf).groupby(level=[0, 1], sort=False)
+    if (differing := groups.nunique() > 1).any():
+        instance, algorithm = cell = differing.idxmax()
+        found = listing(values[values.index.isin([cell])])
+        raise InputError(f"the runs of {algorithm!r} on {instance!r} contradict each other: {found}")
+    return groups.first().unstack().reindex(cells.get_level_values(0).unique())

@@ -1,0 +1,60 @@
+"""Fitting what follows completion: the feature steps, the cold start and the scheduling policy."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from alors.coldstart.base import ColdStart, Neighbourhoods
+from alors.coldstart.encoding import Encoder
+from alors.coldstart.forest import Forest
+from alors.coldstart.regressors import Regressor
+from alors.errors import InputError
+from alors.scenario import Scenario
+from alors.scheduling.hedging import soft_loss
+from alors.scheduling.policy import draw_times
+from alors.scheduling.steps import after_steps, step_sets
+from alors.selectors._predictor import Predictor, Training
+
+_TRIAL_TREES = 60
+
+
+def seeded(estimator: Any, seed: int | None) -> Any:
+    """A fresh copy in which every `random_state` that was left open is the seed."""
+    parameters = estimator.get_params()
+    open_seeds = [name for name, value in parameters.items() if name.endswith("random_state") and value is None]
+    return clone(estimator).set_params(**dict.fromkeys(open_seeds, seed))
+
+
+def as_cold_start(estimator: Any) -> ColdStart:
+    return Forest() if estimator is None else estimator if isinstance(estimator, ColdStart) else Regressor(estimator)
+
+
+def fit_predictor(
+    scenario: Scenario, training: Training, steps: Sequence[str], cold_start: ColdStart, by_factors: bool = False
+) -> tuple[Predictor, Neighbourhoods]:
+    features = scenario.features[scenario.features_of(steps)]
+    predictor = Predictor(training, Encoder.of(features), cold_start, by_factors)
+    return predictor, predictor.fit(features)
+
+
+def choose_steps(scenario: Scenario, training: Training, steps: str | Sequence[str], seed: int) -> list[str]:
+    if not isinstance(steps, str):
+        return scenario.with_prerequisites(steps)
+    if steps not in ("auto", "default", "all"):
+        raise InputError(f"steps must be 'auto', 'default', 'all' or a list of steps, not {steps!r}")
+    if steps == "default":
+        return scenario.default_steps
+    if steps == "all" or not scenario.cutoff or not scenario.feature_costs.to_numpy().any():
+        return scenario.with_prerequisites(scenario.steps)
+    times = draw_times(training.belief, np.random.default_rng(seed))
+    sets = step_sets(scenario, times)
+    return sets[0] if len(sets) == 1 else min(sets, key=lambda s: _trial_loss(scenario, training, s, times, seed))
+
+
+def _trial_loss(scenario: Scenario, training: Training, steps: list[str], times: np.ndarray, seed: int) -> float:
+    """The held-out loss of a small forest on these steps, their cost included."""
+    predictor, held_out = fit_predictor(scenario, training, steps, Forest(n_trees=_TRIAL_TREES, random_state=seed))
+    picked = times[np.arange(len(times)), predictor.held_out_scores(held_out).argmin(axis=1)]
+    return float(soft_loss(after_steps(scenario, steps, picked)).mean())

@@ -1,0 +1,102 @@
+"""What all selectors share."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from alors._ordering import by_name
+from alors.errors import InputError, require_known
+from alors.scenario import Scenario
+from alors.scheduling.schedule import Schedule
+from alors.selectors._inputs import feature_rows, training_scenario
+
+
+class Selector(BaseEstimator, ABC):
+    """An estimator that orders the algorithms for each instance.
+
+    Attributes
+    ----------
+    scenario_ : Scenario
+        The training data, sorted by name.
+    algorithms_ : Index
+        The algorithms, in the order in which they were given.
+    feature_steps_ : list of str
+        The steps that `recommend` relies on, prerequisites first.
+    """
+
+    def __init__(self, *, cutoff: float | None = None, maximize: bool = False, random_state: int | None = None) -> None:
+        self.cutoff = cutoff
+        self.maximize = maximize
+        self.random_state = random_state
+
+    @abstractmethod
+    def _fit(self, scenario: Scenario) -> None: ...
+
+    @abstractmethod
+    def _scores(self, features: pd.DataFrame) -> np.ndarray:
+        """Instances × the algorithms of `scenario_`; lower is better."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from a `Scenario`, or from features and a table of performance, judged by `cutoff` or `maximize`."""
+        scenario = training_scenario(X, y, self.cutoff, self.maximize)
+        if scenario.performance.isna().all(axis=None):
+            raise InputError("there are no runs to learn from; suggest tells which to make first")
+        self.instances_, self.algorithms_ = scenario.instances, scenario.algorithms
+        self.feature_names_, self.feature_steps_ = scenario.features.columns, scenario.default_steps
+        self.scenario_ = by_name(scenario)
+        self._fit(self.scenario_)
+        return self
+
+    def recommend(self, features: Any) -> pd.Series:
+        """The algorithm to run on each instance."""
+        frame = self._features(features)
+        return self._best(self._scores(frame), frame.index)
+
+    def rank(self, features: Any) -> pd.DataFrame:
+        """Each algorithm's rank on each instance; 1 is best, and ties go by name."""
+        frame = self._features(features)
+        return self._ranks(self._scores(frame), frame.index)
+
+    def schedule(self, features: Any) -> dict[str, Schedule]:
+        """A plan for each instance."""
+        picks = self.recommend(features)
+        return {str(name): Schedule(steps=tuple(self.feature_steps_), main=pick) for name, pick in picks.items()}
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the picks' mean loss, so that higher is better. Only known runs can be picked; features are free."""
+        check_is_fitted(self)
+        trained = self.scenario_
+        if isinstance(y, np.ndarray) and y.shape[1:] == self.algorithms_.shape:
+            y = pd.DataFrame(y, getattr(X, "index", None), self.algorithms_)
+        test = training_scenario(X, y, trained.cutoff, trained.maximize)
+        require_known(test.algorithms, trained.algorithms, "algorithm")
+        features = test.features if isinstance(X, Scenario | pd.DataFrame) else X
+        loss, ranks = test.loss.to_numpy(), self.rank(features)[test.algorithms].to_numpy()
+        picks = np.where(np.isnan(loss), np.inf, ranks).argmin(axis=1)
+        return -float(np.nanmean(loss[np.arange(len(loss)), picks]))
+
+    def _features(self, features: Any) -> pd.DataFrame:
+        check_is_fitted(self)
+        return feature_rows(features, self.feature_names_, self._needed())
+
+    def _needed(self) -> list[str]:
+        return self.scenario_.features_of(self.feature_steps_)
+
+    def _best(self, scores: np.ndarray, instances: pd.Index) -> pd.Series:
+        return pd.Series(self.scenario_.algorithms[_settled(scores).argmin(axis=1)], instances, name="algorithm")
+
+    def _ranks(self, scores: np.ndarray, instances: pd.Index) -> pd.DataFrame:
+        return self._labelled(_settled(scores).argsort(axis=1, kind="stable").argsort(axis=1) + 1, instances)
+
+    def _labelled(self, table: np.ndarray, instances: pd.Index) -> pd.DataFrame:
+        return pd.DataFrame(table, instances, self.scenario_.algorithms)[self.algorithms_]
+
+
+def _settled(scores: np.ndarray) -> np.ndarray:
+    """Scores to 40 binary digits, so that rounding errors do not break what is really a tie."""
+    fraction, exponent = np.frexp(scores)
+    return np.ldexp(np.round(fraction * 2.0**40), exponent - 40)
