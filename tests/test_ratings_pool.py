@@ -85,6 +85,16 @@ def test_the_cache_serves_only_the_same_work(tmp_path, trainings):
     assert trainings.count("SVD") == 4
 
 
+def test_an_interrupted_pool_keeps_what_it_finished(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(surprise.BaselineOnly, "fit", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        Pool(["SVD", "BaselineOnly"], cache=tmp_path).errors(*made_ratings().split(0.5))
+    assert [file.name[:4] for file in tmp_path.iterdir()] == ["SVD-"]
+
+
 @pytest.mark.parametrize("kept", [0, 3, 500])
 def test_a_damaged_cache_entry_is_replaced(tmp_path, kept):
     pool, parts = Pool(["SVD"], cache=tmp_path), made_ratings().split(0.5)

@@ -13,7 +13,7 @@ import pandas as pd
 from joblib import effective_n_jobs
 
 from alors._atomic import PathLike, atomic
-from alors._parallel import run_all
+from alors._parallel import iter_all, run_all
 from alors.errors import InputError, import_extra, listing, require_known, warn
 from alors.ratings._surprise import ALGORITHMS, Trained, memory_use
 from alors.ratings.data import PAIR, Ratings
@@ -76,7 +76,7 @@ class Pool:
         _check_memory(self, missing, train, keep=False)
         jobs = [(name, self.random_state, arrays) for name in missing]
         # Results are written here and not by the workers, who may have another disk.
-        for name, outcome in zip(missing, run_all(_run, jobs, self.n_jobs, "Training"), strict=True):
+        for name, outcome in zip(missing, iter_all(_run, jobs, self.n_jobs, "Training"), strict=True):
             outcomes[name] = outcome
             if name in files:
                 _write(files[name], outcome)

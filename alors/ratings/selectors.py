@@ -8,12 +8,12 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LinearRegression
 
+from alors import Alors
+from alors.coldstart import Forest
 from alors.errors import InputError, listing
 from alors.ratings.features import of_the_paper
 from alors.ratings.table import ErrorTable
 
-# One rating's squared error is mostly noise, so leaves must be large; a bounded sample keeps a tree's cost fixed.
-_FOREST = {"n_trees": 60, "min_leaf": 20, "max_samples": 50_000}
 _PRIORS = [np.inf, 1000.0, 300.0, 100.0, 30.0, 10.0, 1.0]
 
 
@@ -28,7 +28,7 @@ class RatingSelector(ABC, BaseEstimator):
 
     @abstractmethod
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
-        """Pairs × algorithms: the squared error to expect. `features` is indexed by user and item."""
+        """Pairs × algorithms: the squared error to expect, up to a constant for each pair."""
 
     def choose(self, features: pd.DataFrame, k: int = 1) -> pd.DataFrame:
         """Pairs × ranks 1 to k: the names of the most promising algorithms."""
@@ -80,10 +80,13 @@ class LinearMetaLearner(RatingSelector):
 class AlorsPerRating(RatingSelector):
     """`Alors` on the matrix of squared errors, with a rating as an instance.
 
+    Each row is centred first. How surprising a rating is to all algorithms says nothing about which to choose, and
+    it would drown the small differences between them.
+
     Parameters
     ----------
     model : Alors, optional
-        By default, one whose forest suits many noisy rows: 60 trees, each on at most 50,000, with leaves of 20 or more.
+        By default, one whose forest suits many noisy rows: 40 trees, each on at most 50,000, with leaves of 20 or more.
     random_state : int
         Seeds the default model.
     """
@@ -92,11 +95,11 @@ class AlorsPerRating(RatingSelector):
         self.model, self.random_state = model, random_state
 
     def fit(self, table: ErrorTable) -> Self:
-        from alors import Alors
-        from alors.coldstart import Forest
-
-        default = Alors(cold_start=Forest(**_FOREST), random_state=self.random_state)
-        self.model_ = clone(default if self.model is None else self.model).fit(table.scenario())
+        # One rating's squared error is mostly noise, so leaves must be large; a bounded sample fixes a tree's cost.
+        default = Alors(cold_start=Forest(n_trees=40, min_leaf=20, max_samples=50_000), random_state=self.random_state)
+        scenario = table.scenario()
+        scenario.performance = scenario.performance.sub(scenario.performance.mean(axis=1), axis=0)
+        self.model_ = clone(default if self.model is None else self.model).fit(scenario)
         return self
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
