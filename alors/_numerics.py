@@ -16,6 +16,12 @@ def known_mean(table: np.ndarray, axis: int, default: float = 0.0) -> np.ndarray
     return np.where(count > 0, np.nansum(table, axis) / np.maximum(count, 1), default)
 
 
+def clearly_best(losses: list[np.ndarray], errors: float = 1.5) -> int:
+    """Which losses beat the first by most, once some standard errors of the paired difference are held against them."""
+    gains = losses[0] - np.array(losses)
+    return int(np.argmax(gains.mean(axis=1) - errors * gains.std(axis=1) / np.sqrt(gains.shape[1])))
+
+
 def outer_rows(rows: np.ndarray) -> np.ndarray:
     """Each row's outer product with itself."""
     return rows[:, :, None] * rows[:, None, :]

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from alors._belief import Belief
+from alors._numerics import clearly_best
 from alors.coldstart.base import Neighbourhoods
 from alors.scenario import PENALTY_FACTOR, Scenario
 from alors.scheduling.hedging import BUDGETS, Hedger, finish_chance, finish_times, soft_loss
 from alors.scheduling.schedule import Schedule
 from alors.scheduling.steps import after_steps, typical_cost
 
-_TOLLS = (0.5, 0.1, 2.0, np.inf)  # the first stands unless another is clearly better
+_TOLLS = (1.0, 0.1, 3.0)  # the first stands unless another is clearly better
 _BACKGROUND = 0.05
 _MOST_SAMPLES = 4000
 _MOST_TRIALS = 600
@@ -76,11 +77,12 @@ class Policy:
             after_steps(scenario, steps, finish_times(times, *hedger.plan(weights, main, toll), main))
             for toll in _TOLLS
         ]
-        best = _clearly_best(outcomes)
+        best = clearly_best([_par10(outcome) for outcome in outcomes], errors=1)
         finish, presolve = outcomes[best], []
         if scenario.feature_costs[list(steps)].to_numpy().any():
             presolve, finish = _presolvers(times, finish)
-            if _clearly_best([finish, self._static_finish(times)]):
+            # The static schedule is fitted to these very instances, so it has to win by more.
+            if clearly_best([_par10(finish), _par10(self._static_finish(times))], errors=3):
                 return self
         left -= sum(budget for _, budget in presolve)
         return replace(self, left=left, toll=_TOLLS[best], static=False, presolve=presolve)
@@ -135,12 +137,6 @@ def informed_schedule(policy: Policy, sample: Belief, main: int, names: pd.Index
 
 def _par10(finish: np.ndarray) -> np.ndarray:
     return np.where(finish > 1, PENALTY_FACTOR, finish)
-
-
-def _clearly_best(outcomes: Sequence[np.ndarray]) -> int:
-    """The outcome that beats the first by most, after a standard error of the paired difference is held against it."""
-    gains = np.array([_par10(outcomes[0]) - _par10(outcome) for outcome in outcomes])
-    return int(np.argmax(gains.mean(axis=1) - gains.std(axis=1) / np.sqrt(gains.shape[1])))
 
 
 def _presolvers(times: np.ndarray, finish: np.ndarray) -> tuple[list[tuple[int, float]], np.ndarray]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from alors._numerics import clearly_best
 from alors.coldstart.base import ColdStart, Neighbourhoods
 from alors.coldstart.encoding import Encoder
 from alors.coldstart.forest import Forest
@@ -50,11 +51,16 @@ def choose_steps(scenario: Scenario, training: Training, steps: str | Sequence[s
         return scenario.with_prerequisites(scenario.steps)
     times = draw_times(training.belief, np.random.default_rng(seed))
     sets = step_sets(scenario, times)
-    return sets[0] if len(sets) == 1 else min(sets, key=lambda s: _trial_loss(scenario, training, s, times, seed))
+    if len(sets) == 1:
+        return sets[0]
+    losses = {tuple(steps): _trial_losses(scenario, training, steps, times, seed) for steps in sets}
+    without = losses.pop((), None)
+    best = min(losses, key=lambda steps: losses[steps].mean())
+    return [] if without is not None and clearly_best([losses[best], without]) else list(best)
 
 
-def _trial_loss(scenario: Scenario, training: Training, steps: list[str], times: np.ndarray, seed: int) -> float:
-    """The held-out loss of a small forest on these steps, their cost included."""
+def _trial_losses(scenario: Scenario, training: Training, steps: list[str], times: np.ndarray, seed: int) -> np.ndarray:
+    """Each instance's held-out loss under a small forest on these steps, their cost included."""
     predictor, held_out = fit_predictor(scenario, training, steps, Forest(n_trees=_TRIAL_TREES, random_state=seed))
     picked = times[np.arange(len(times)), predictor.held_out_scores(held_out).argmin(axis=1)]
-    return float(soft_loss(after_steps(scenario, steps, picked)).mean())
+    return soft_loss(after_steps(scenario, steps, picked))
