@@ -98,7 +98,7 @@ def _users(file: Entry, separator: str, names: list[str]) -> pd.DataFrame:
     table = _rows(file, separator, names, dtype=object)
     # 1M writes occupations as numbers, which have no order.
     users = table.numbers(["age"]).join(table.cells[["gender", "occupation"]].astype("category"))
-    return users.set_axis(table.ids("id"))
+    return users.set_axis(_ids(table))
 
 
 def _users_100k(file: Entry) -> pd.DataFrame:
@@ -111,13 +111,21 @@ def _users_1m(file: Entry) -> pd.DataFrame:
 
 def _films_100k(file: Entry) -> pd.DataFrame:
     table = _rows(file, "|", ["id", "title", "date", "video", "url", *_GENRES_100K], dtype=object)
-    return table.numbers(_GENRES_100K).assign(year=_year(table.cells["date"], r"(\d{4})$")).set_axis(table.ids("id"))
+    return table.numbers(_GENRES_100K).assign(year=_year(table.cells["date"], r"(\d{4})$")).set_axis(_ids(table))
 
 
 def _films(file: Entry) -> pd.DataFrame:
     table = _rows(file, "," if file.name.endswith(".csv") else "::", _MOVIES, dtype=object)
     genres = table.cells["genres"].fillna("").str.get_dummies("|").drop(columns="(no genres listed)", errors="ignore")
-    return genres.assign(year=_year(table.cells["title"], r"\((\d{4})\)\s*$")).set_axis(table.ids("movieId"))
+    return genres.assign(year=_year(table.cells["title"], r"\((\d{4})\)\s*$")).set_axis(_ids(table))
+
+
+def _ids(table: Table) -> pd.Index:
+    """The first column, read as numbers like the ids of the ratings, so that 10.0 is 10."""
+    ids = table.numbers(table.cells.columns[:1]).iloc[:, 0]
+    if ids.hasnans:
+        table.refuse(ids.isna().idxmax(), "an id is needed")
+    return pd.Index(ids)
 
 
 def _year(texts: pd.Series, pattern: str) -> pd.Series:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from alors.ratings import AlorsPerRating, Pool, Recommender, study
-from alors.ratings.features import of_the_paper
+from alors.ratings._features import of_the_paper
 from aslib_loaders import load_movielens
 from aslib_loaders._download import cache_folder
 

@@ -29,7 +29,7 @@ EDITIONS = {
     },
     "ml-10M100K": {
         "ratings.dat": "1::20::3::978300760\n\n2::10::5.0::0\n",
-        "movies.dat": "10::Café (1971)::Comedy\n20::No year::(no genres listed)\n",
+        "movies.dat": "10.0::Café (1971)::Comedy\n20::No year::(no genres listed)\n",
     },
     "ml-latest-small": {
         "ratings.csv": "userId,movieId,rating,timestamp\r\n1,20,3.0,0\r\n2,10,5.0,0\r\n",
@@ -95,6 +95,12 @@ def test_every_edition_reads_alike(tmp_path, edition, pack):
 def test_a_damaged_edition_is_named(tmp_path, name, text, message):
     with pytest.raises(InputError, match=message):
         load_movielens(write(tmp_path / "bad", {name: text}))
+
+
+def test_a_film_without_an_id_is_named(tmp_path):
+    files = EDITIONS["ml-1m"] | {"movies.dat": "10::Up::Drama\n::Down::Drama\n"}
+    with pytest.raises(InputError, match=r"movies\.dat, line 2: an id"):
+        load_movielens(write(tmp_path / "bad", files))
 
 
 def test_a_name_is_downloaded_checked_and_kept(tmp_path, mirror, monkeypatch):

@@ -159,3 +159,7 @@ def test_the_recommender_takes_ids_of_any_type():
     model = Recommender(Pool(QUICK), LinearMetaLearner()).fit(Ratings(rows))
     as_text, unknown = model.predict([("7", "3"), ("new", "3")])
     assert model.predict(pd.DataFrame({"item": [3], "user": [7.0]})).item() == as_text != unknown
+    assert model.predict((7, 3)).item() == model.predict(("7", "3")).item() == as_text
+    for bad in ([(7, 3, 5)], ["73"], [7, 3, 5], 7):
+        with pytest.raises(InputError, match="a user and an item"):
+            model.predict(bad)

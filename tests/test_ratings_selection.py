@@ -10,7 +10,7 @@ from made_ratings import made_ratings, planted, planted_rows, rating_rows
 from alors import DataWarning, InputError
 from alors.ratings import AlorsPerRating, BestPerGroup, ErrorTable, LinearMetaLearner, Pool, Ratings, study
 from alors.ratings._comparison import gains
-from alors.ratings.features import of_the_paper
+from alors.ratings._features import of_the_paper
 from alors.ratings.figures import plot_ranks, plot_rmse, plot_wins
 
 
@@ -112,6 +112,27 @@ def test_selectors_find_the_planted_algorithm(selector):
     train, test = (table.subset(mask) for mask in (np.arange(len(table)) % 5 > 0, np.arange(len(table)) % 5 == 0))
     sides = table.history.groups(test.errors.index, "side")
     assert (selector.fit(train).choose(test.features)[1].to_numpy() == sides).mean() > 0.95
+
+
+@pytest.mark.parametrize("selector", [AlorsPerRating(), LinearMetaLearner(), BestPerGroup("user")], ids=repr)
+def test_picks_depend_on_neither_order_nor_units_nor_the_type_of_ids(selector):
+    def picks(history, users, errors):
+        table = ErrorTable(errors, Ratings(history, users))
+        return selector.fit(table).choose(table.features)
+
+    def numbered(table, kind):
+        return table.assign(user=table["user"].str[1:].astype(kind))
+
+    def rewritten(table):
+        scaled = table.assign(**100 * table.select_dtypes("number"))
+        return numbered(scaled, int).sample(frac=1, random_state=0).iloc[:, ::-1]
+
+    train, errors = planted_rows()
+    history, users = train.values.reset_index(), train.users.rename(lambda name: name[1:])
+    errors["steady"] *= 0.4  # A close contest, which small changes would tip.
+    expected = picks(numbered(history, str), users, numbered(errors, str))
+    assert expected[1].nunique() > 1
+    assert picks(rewritten(history), users.rename(int).iloc[::-1, ::-1], rewritten(errors)).equals(expected)
 
 
 def test_a_groups_luck_does_not_count():

@@ -11,10 +11,10 @@ from sklearn.linear_model import LinearRegression
 
 from alors._parallel import run_all
 from alors.errors import InputError, warn
-from alors.ratings.data import Ratings
-from alors.ratings.pool import Pool
-from alors.ratings.selectors import RatingSelector, top
-from alors.ratings.table import ErrorTable
+from alors.ratings._data import Ratings
+from alors.ratings._pool import Pool
+from alors.ratings._selectors import RatingSelector, top
+from alors.ratings._table import ErrorTable
 
 FOLDS = 5
 _RESAMPLES = 2000

@@ -9,10 +9,10 @@ import pandas as pd
 
 from alors.errors import InputError, listing
 from alors.ratings._comparison import FOLDS, Outcome, cross_validate, gains, retrained
-from alors.ratings.data import PAIR, Ratings
-from alors.ratings.pool import Pool
-from alors.ratings.selectors import AlorsPerRating, BestPerGroup, LinearMetaLearner, RatingSelector, check_top
-from alors.ratings.table import ErrorTable
+from alors.ratings._data import PAIR, Ratings, content_of
+from alors.ratings._pool import Pool
+from alors.ratings._selectors import AlorsPerRating, BestPerGroup, LinearMetaLearner, RatingSelector, check_top
+from alors.ratings._table import ErrorTable
 
 _REFERENCES = {
     "single_best": "global",
@@ -153,7 +153,7 @@ def _blend_size(k: int | None, algorithms: int) -> int:
 
 
 def _selectors(ratings: Ratings, extra: Mapping[str, RatingSelector], seed: int) -> dict[str, RatingSelector]:
-    categories = [ratings.content(side).select_dtypes(exclude="number").nunique() for side in PAIR]
+    categories = [content_of(ratings, side).select_dtypes(exclude="number").nunique() for side in PAIR]
     levels = [name for counts in categories for name in counts.index[counts.between(2, _MOST_GROUPS)]]
     usual: dict[str, RatingSelector] = {f"per_{level}": BestPerGroup(level) for level in [*levels, *PAIR]}
     if reserved := extra.keys() & _REFERENCES.keys():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from alors._frames import check_size
-from alors.ratings.data import PAIR, Ratings
+from alors.ratings._data import PAIR, Ratings, content_of
 
 _STATISTICS = ["mean", "std", "min", "max", "median"]
 _OURS = [f"{side}_{name}" for side in [*PAIR, "pair"] for name in ("log_count", "bias", "affinity")]
@@ -26,7 +26,7 @@ class PairFeatures:
         biases, residuals = _biases(table)
         self.profiles, self.traits, self.tastes = {}, {}, {}
         for side, other in (PAIR, PAIR[::-1]):
-            content = _one_hot(history.content(side)).add_prefix(f"{side}.")
+            content = _one_hot(content_of(history, side)).add_prefix(f"{side}.")
             statistics = _statistics(table, side).assign(bias=biases[side]).add_prefix(f"{side}_")
             self.profiles[side] = content.join(statistics, how="outer")
             traits = [*content, f"{side}_mean", f"{side}_log_count"]

@@ -15,9 +15,9 @@ from joblib import effective_n_jobs
 from alors._atomic import PathLike, atomic
 from alors._parallel import iter_all, run_all
 from alors.errors import InputError, import_extra, listing, require_known, warn
+from alors.ratings._data import PAIR, Ratings
 from alors.ratings._surprise import ALGORITHMS, Trained, memory_use
-from alors.ratings.data import PAIR, Ratings
-from alors.ratings.table import ErrorTable
+from alors.ratings._table import ErrorTable
 
 _CACHE_FORMAT = 1
 Arrays = tuple[np.ndarray, ...]
@@ -97,7 +97,7 @@ class TrainedPool:
 
     def __init__(self, pool: Pool, train: Ratings) -> None:
         _check_memory(pool, pool.algorithms, train, keep=True)
-        self.ids = [train.ids(side) for side in PAIR]
+        self.ids = [train.pairs.unique(side) for side in PAIR]
         columns = *_numbered(train.pairs, self.ids), train.values.to_numpy()
         jobs = [(name, *columns, pool.random_state) for name in pool.algorithms]
         self.models = dict(zip(pool.algorithms, run_all(Trained, jobs, pool.n_jobs, "Training"), strict=True))
@@ -110,7 +110,7 @@ def _check_memory(pool: Pool, names: Sequence[str], train: Ratings, keep: bool) 
     """Refuse algorithms that will not fit when the largest train at once; `keep` if the others stay in memory."""
     free = import_extra("psutil", "ratings").virtual_memory().available / 1e9
     limit, at_once = free if pool.memory is None else pool.memory, effective_n_jobs(pool.n_jobs)
-    users, items = (len(train.ids(side)) for side in PAIR)
+    users, items = (len(train.pairs.unique(side)) for side in PAIR)
     use = pd.DataFrame([memory_use(name, users, items, len(train)) for name in names], names, ["peak", "kept"]) / 1e9
     use = use.sort_values("peak", ascending=False, kind="stable")
     # What is needed once the i largest are dropped.
@@ -130,7 +130,7 @@ def _numbered(pairs: pd.MultiIndex, known: Sequence[pd.Index]) -> Arrays:
 
 def _columns(train: Ratings, asked: pd.MultiIndex) -> Arrays:
     """The users, items and values of the training ratings, then the users and items of the pairs to predict."""
-    known = [train.ids(side) for side in PAIR]
+    known = [train.pairs.unique(side) for side in PAIR]
     return *_numbered(train.pairs, known), train.values.to_numpy(), *_numbered(asked, known)
 
 

@@ -11,8 +11,8 @@ from sklearn.linear_model import LinearRegression
 from alors import Alors
 from alors.coldstart import Forest
 from alors.errors import InputError, listing
-from alors.ratings.features import of_the_paper
-from alors.ratings.table import ErrorTable
+from alors.ratings._features import of_the_paper
+from alors.ratings._table import ErrorTable
 
 _PRIORS = [np.inf, 1000.0, 300.0, 100.0, 30.0, 10.0, 1.0]
 
@@ -103,6 +103,8 @@ class AlorsPerRating(RatingSelector):
         return self
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
+        if not len(features):
+            return pd.DataFrame(index=features.index, columns=self.model_.algorithms_, dtype=float)
         return self.model_.predict(features.reset_index(drop=True)).set_axis(features.index)
 
 

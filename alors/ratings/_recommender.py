@@ -5,15 +5,17 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
-from alors.ratings.data import PAIR, Ratings, as_pairs
-from alors.ratings.features import PairFeatures
-from alors.ratings.pool import Pool, TrainedPool
-from alors.ratings.selectors import AlorsPerRating, RatingSelector, check_top
+from alors.errors import InputError
+from alors.ratings._data import PAIR, Ratings, as_pairs
+from alors.ratings._features import PairFeatures
+from alors.ratings._pool import Pool, TrainedPool
+from alors.ratings._selectors import AlorsPerRating, RatingSelector, check_top
 
-Pairs: TypeAlias = pd.DataFrame | pd.MultiIndex | Iterable[tuple[Any, Any]]
+Pairs: TypeAlias = pd.DataFrame | pd.MultiIndex | Iterable[tuple[Any, Any]] | tuple[Any, Any]
 
 
 class Recommender(BaseEstimator):
@@ -54,7 +56,7 @@ class Recommender(BaseEstimator):
         return self.selector_.choose(self.features_(_index(pairs)), self.k)
 
     def predict(self, pairs: Pairs) -> pd.Series:
-        """The predicted ratings of (user, item) tuples, or of a table with those columns; ids may be new."""
+        """The predicted ratings of one (user, item) tuple, many, or a table with those columns; ids may be new."""
         chosen = self.choose(pairs)
         total = np.zeros(len(chosen))
         for name in self.pool_.models:
@@ -64,5 +66,13 @@ class Recommender(BaseEstimator):
 
 
 def _index(pairs: Pairs) -> pd.MultiIndex:
-    is_table = isinstance(pairs, pd.DataFrame | pd.MultiIndex)
-    return as_pairs(pairs if is_table else pd.DataFrame(list(pairs), columns=PAIR), "the table of pairs")
+    if not isinstance(pairs, pd.DataFrame | pd.MultiIndex):
+        rows = np.array([pairs] if _is_one(pairs) else list(pairs), object)
+        if rows.size and rows.shape[1:] != (2,):
+            raise InputError("each pair must be a user and an item, as in [(7, 12), (7, 13)]")
+        pairs = pd.DataFrame(rows.reshape(-1, 2), columns=PAIR)
+    return as_pairs(pairs, "the table of pairs")
+
+
+def _is_one(pairs: Any) -> bool:
+    return not is_list_like(pairs) or (isinstance(pairs, tuple) and not any(map(is_list_like, pairs)))

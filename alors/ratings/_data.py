@@ -51,20 +51,13 @@ class Ratings:
         """What ratings can be grouped by."""
         return [*PAIR, *self.users, *self.items]
 
-    def ids(self, side: str) -> pd.Index:
-        """The users, or the items, that have a rating."""
-        return self.pairs.unique(side)
-
-    def content(self, side: str) -> pd.DataFrame:
-        return self.users if side == "user" else self.items
-
     def groups(self, pairs: pd.MultiIndex, level: str) -> pd.Index:
         """The group of each pair: its "user", its "item", or its value of a content feature."""
         require_known([level], self.levels, "level")
         if level in PAIR:
             return pairs.get_level_values(level)
         side = "user" if level in self.users else "item"
-        labels = self.content(side)[level].dropna()
+        labels = content_of(self, side)[level].dropna()
         named = pd.Series(as_ids(labels), labels.index)
         return pd.Index(named.reindex(pairs.get_level_values(side), fill_value="unknown"), name=level)
 
@@ -85,8 +78,12 @@ class Ratings:
         return len(self.values)
 
     def __repr__(self) -> str:
-        users, items = (len(self.ids(side)) for side in PAIR)
+        users, items = (len(self.pairs.unique(side)) for side in PAIR)
         return f"<Ratings {self.name!r}: {len(self):,} ratings, {users:,} users, {items:,} items>"
+
+
+def content_of(ratings: Ratings, side: str) -> pd.DataFrame:
+    return ratings.users if side == "user" else ratings.items
 
 
 def as_pairs(table: pd.DataFrame | pd.MultiIndex, what: str) -> pd.MultiIndex:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from alors.errors import InputError, listing, require_known, warn
-from alors.ratings.data import PAIR, Ratings, by_pair
-from alors.ratings.features import PairFeatures
+from alors.ratings._data import PAIR, Ratings, by_pair
+from alors.ratings._features import PairFeatures
 from alors.scenario import Scenario
 
 
