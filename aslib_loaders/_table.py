@@ -188,9 +188,13 @@ _READERS = {
 }
 
 
-def write_table(frame: pd.DataFrame, path: PathLike) -> None:
-    """Write a table and its index as CSV, whole or not at all, so that `read_table` gives the same ids."""
+def require_csv_name(path: PathLike) -> None:
     if Path(path).suffix.lower() in _READERS:
         raise InputError(f"cannot write {path}: the table is written as CSV, so give it a name that ends in .csv")
+
+
+def write_table(frame: pd.DataFrame, path: PathLike) -> None:
+    """Write a table and its index as CSV, whole or not at all, so that `read_table` gives the same ids."""
+    require_csv_name(path)
     with atomic(path) as scratch:
         spreadsheet_safe(frame).to_csv(scratch, encoding="utf-8", lineterminator="\n")

@@ -1,7 +1,10 @@
 """The `alors` command: the only code that prints."""
 
 import importlib
+import io
+import sys
 import warnings
+from concurrent.futures import BrokenExecutor
 from typing import Any
 
 import click
@@ -30,11 +33,21 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
             except BrokenPipeError:
                 raise  # click ends quietly on it
-            except (InputError, OSError, ImportError) as error:
-                raise click.ClickException(str(error)) from error
+            except (InputError, OSError, ImportError, MemoryError, BrokenExecutor) as error:
+                raise click.ClickException(_message(error)) from error
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, BrokenExecutor):
+        return "a worker process was killed, perhaps for want of memory; try fewer --jobs"
+    return f"out of memory. {error}" if isinstance(error, MemoryError) else str(error)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="alors")
 def main() -> None:
     """Tell which algorithm to run on a problem instance. Try: alors evaluate example"""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal's encoding has all of a name's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")

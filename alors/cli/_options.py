@@ -1,14 +1,17 @@
 """Options that several commands share."""
 
 import functools
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
-import joblib
 
-from alors.errors import InputError, import_extra
+from alors._atomic import writable
+from alors.cli._cluster import cluster
+from alors.errors import InputError
+from aslib_loaders._table import require_csv_name
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 seed_option = click.option(
@@ -17,7 +20,48 @@ seed_option = click.option(
 
 
 def output_option(help: str) -> Callable[..., Any]:
-    return click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help=help)
+    """Add -o, which must be given; the command receives `output`."""
+    return _checked_output(["-o", "--output"], required=True, type=click.Path(path_type=Path), help=help)
+
+
+def table_option(*flags: str, help: str, required: bool = False) -> Callable[..., Any]:
+    """Add an option that names a CSV file to write."""
+    kind = click.Path(dir_okay=False, path_type=Path)
+    return _checked_output(flags, required=required, type=kind, callback=_csv_name, help=help)
+
+
+def _csv_name(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+    if path:
+        require_csv_name(path)
+    return path
+
+
+def _checked_output(flags: Sequence[str], **settings: Any) -> Callable[..., Any]:
+    """An option for an output, which is refused before the work is done if it cannot or must not be written."""
+    name = flags[-1].removeprefix("--")
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @click.option(*flags, **settings)
+        @functools.wraps(command)
+        def wrapped(**options: Any) -> None:
+            if options[name]:
+                _refuse_input(options[name], click.get_current_context().params.values())
+            command(**options)
+
+        return wrapped
+
+    return decorate
+
+
+def _refuse_input(output: Path, arguments: Iterable[Any]) -> None:
+    """Inputs are the arguments that are strings; outputs are paths."""
+    target = writable(output)
+    inputs = [
+        Path(os.path.realpath(os.path.expanduser(a.removeprefix("openml:")))) for a in arguments if type(a) is str
+    ]
+    in_scenario = target.suffix in (".arff", ".txt") and target.parent in inputs
+    if target.is_file() and (target in inputs or in_scenario):
+        raise InputError(f"{output} already exists and is one of the inputs; give the output another name")
 
 
 def jobs_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -31,7 +75,7 @@ def jobs_options(command: Callable[..., None]) -> Callable[..., None]:
             raise InputError("--jobs must be positive, or -1 for one process per core")
         if scheduler is None:
             return command(jobs=jobs, **options)
-        with import_extra("distributed", "dask").Client(scheduler, timeout=10), joblib.parallel_config("dask"):
+        with cluster(scheduler):
             return command(jobs=-1, **options)
 
     return wrapped

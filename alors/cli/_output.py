@@ -2,7 +2,10 @@
 
 import json
 import math
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,9 +13,30 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from alors.evaluation.results import figure
+from aslib_loaders._table import write_table
+
 
 def progress_bar(results: Iterator[Any], total: int, label: str) -> Iterator[Any]:
     return iter(tqdm(results, desc=label, total=total, leave=False, delay=0.5, disable=None))
+
+
+@contextmanager
+def working(label: str) -> Iterator[None]:
+    """Show a running clock during work that has no parts to count."""
+    done = threading.Event()
+    with tqdm(desc=label, bar_format="{desc}: {elapsed}", leave=False, delay=0.5, disable=None) as clock:
+
+        def tick() -> None:
+            while not done.wait(1):
+                clock.update()
+
+        (thread := threading.Thread(target=tick, daemon=True)).start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
 
 
 def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
@@ -21,6 +45,21 @@ def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def note(text: str) -> None:
     click.echo(text, err=True)
+
+
+def as_text(rows: pd.DataFrame) -> str:
+    return rows.to_string(index=False, float_format=figure, na_rep="-")
+
+
+def give_rows(rows: pd.DataFrame, hidden: list[str], as_json: bool, output: Path | None) -> None:
+    """Write rows as CSV, or print them as JSON, or print them for reading, without the `hidden` columns."""
+    if output:
+        write_table(rows.set_index(rows.columns[0]), output)
+        note(f"Wrote {len(rows):,} rows to {output}")
+    if as_json:
+        echo_json(rows)
+    elif not output and len(rows):
+        click.echo(as_text(rows.drop(columns=hidden)))
 
 
 def echo_json(content: Any) -> None:

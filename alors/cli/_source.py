@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from alors.cli._model import is_model
 from alors.errors import InputError
 from alors.scenario import Scenario
 from aslib_loaders import load_aslib, load_openml, load_openml_export, load_tables
@@ -41,9 +42,19 @@ def source_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add SOURCE and the options that describe it; the command receives `scenario`."""
 
     @functools.wraps(command)
-    def wrapped(source: str, **options: Any) -> None:
+    def wrapped(source: str, given: dict[str, Any], **options: Any) -> None:
+        command(scenario=load_source(source, given), **options)
+
+    return unread_source_options(wrapped)
+
+
+def unread_source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The same for a command that reads SOURCE itself; it receives `source`, and the options that were `given`."""
+
+    @functools.wraps(command)
+    def wrapped(**options: Any) -> None:
         given = {name: value for name in _OPTIONS if (value := options.pop(f"source_{name}")) is not None}
-        command(scenario=_load(source, given), **options)
+        command(given=given, **options)
 
     wrapped.__doc__ = f"{inspect.getdoc(command)}\n\n{SOURCE_HELP}"
     decorated: Callable[..., None] = wrapped
@@ -56,32 +67,34 @@ def _flag(name: str) -> str:
     return "--maximize/--minimize" if name == "maximize" else f"--{name.replace('_', '-')}"
 
 
-def _load(source: str, given: dict[str, Any]) -> Scenario:
+def load_source(source: str, given: dict[str, Any]) -> Scenario:
+    if is_model(source):
+        raise InputError(f"{source} is a model, not a source of runs; recommend, schedule and suggest take it")
     if source.startswith("openml:"):
         return _load_openml(source.removeprefix("openml:"), given)
     if source == "example" and not os.path.isfile(source):
-        return load_aslib(example_path(), **_only(given, ["measure"], "the example"))
+        return load_aslib(example_path(), **only(given, ["measure"], "the example"))
     if not is_aslib(source):
-        _only(given, _OF_TABLES, "a table of runs")
+        only(given, _OF_TABLES, "a table of runs")
         return load_tables(source, folds=given.pop("fold_column", None), **given)
-    return load_aslib(source, **_only(given, ["measure"], "an ASlib scenario"))
+    return load_aslib(source, **only(given, ["measure"], "an ASlib scenario"))
 
 
 def _load_openml(source: str, given: dict[str, Any]) -> Scenario:
     if os.path.exists(source):
-        _only(given, [*_OF_OPENML, "features"], "exported OpenML evaluations")
+        only(given, [*_OF_OPENML, "features"], "exported OpenML evaluations")
         return load_openml_export(source, given.pop("features", None), **given)
     if not re.fullmatch(r"suite/[\w.-]+|study/\d+|tasks/.+", source):
         raise InputError(f"after 'openml:' comes suite/ID, study/ID, tasks/ID,ID,... or a file; {source!r} is none")
     kind, choice = source.split("/", 1)
-    _only(given, [*_OF_OPENML, "flows", "setups"], "OpenML")
+    only(given, [*_OF_OPENML, "flows", "setups"], "OpenML")
     given[kind] = int(choice) if kind == "study" else choice
     for name in given.keys() & {"tasks", "flows", "setups"}:
         given[name] = given[name].replace(",", " ").split()
     return load_openml(**given)
 
 
-def _only(given: dict[str, Any], allowed: Collection[str], kind: str) -> dict[str, Any]:
+def only(given: dict[str, Any], allowed: Collection[str], kind: str) -> dict[str, Any]:
     if foreign := [_flag(name) for name in given if name not in allowed]:
         raise InputError(f"{', '.join(foreign)} cannot be used with {kind}")
     return given

@@ -15,18 +15,19 @@ _MOST_REPLAYS = 2520
 
 
 def play_all(scenario: Scenario, plans: Mapping[str, Sequence[Any]], ranks: pd.DataFrame) -> pd.DataFrame:
-    """For each instance: the main `algorithm`, its `loss`, the share `solved`, and whether a run was `unknown`.
+    """For each instance of `ranks`: the main `algorithm`, `loss`, share `solved`, and whether a run was `unknown`.
 
     A run that was never made cannot be scored. It is dropped from the plan and, if it was the main one, the first
     algorithm in `ranks` whose run is known stands in for it.
     """
-    referee, rows = _Referee(scenario), []
-    known = scenario.performance.notna().to_numpy()
+    referee, rows = _Referee(scenario), scenario.instances.get_indexer(ranks.index)
+    known = scenario.performance.notna().to_numpy()[rows]
     stand_ins = scenario.algorithms[np.where(known, ranks[scenario.algorithms], np.inf).argmin(axis=1)]
-    for row, (instance, stand_in) in enumerate(zip(scenario.instances, stand_ins, strict=True)):
-        actions = parse(scenario, instance, plans[instance])
-        rows.append(referee.play(row, instance, actions, stand_in))
-    return pd.DataFrame(rows, scenario.instances, ["algorithm", "loss", "solved", "unknown"])
+    played = [
+        referee.play(row, instance, parse(scenario, instance, plans[instance]), stand_in)
+        for row, instance, stand_in in zip(rows, ranks.index, stand_ins, strict=True)
+    ]
+    return pd.DataFrame(played, ranks.index, ["algorithm", "loss", "solved", "unknown"])
 
 
 Action = tuple[str, float | None]  # an algorithm and its budget, or a feature step and None

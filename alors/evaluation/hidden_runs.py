@@ -41,7 +41,9 @@ class CompletionEvaluation:
         """Means over the repeats, with a bootstrap 95% interval for the gap."""
         table = self.trials.drop(columns="repeat").groupby("hidden").mean()
         regrets = self.picks.groupby(["hidden", "instance"])[["regret", "single_best_regret"]].mean()
-        bounds = [gap_interval(*(regrets.loc[share, name] for name in regrets), 0.95) for share in table.index]
+        bounds = [
+            gap_interval(part["regret"], part["single_best_regret"], 0.95) for _, part in regrets.groupby("hidden")
+        ]
         return table[["gap"]].join(pd.DataFrame(bounds, table.index, ["low", "high"])).join(table.drop(columns="gap"))
 
     @property
@@ -54,9 +56,14 @@ class CompletionEvaluation:
         figures = f"remaining gap {row['gap']:.3f}; column means leave {row['column_means']:.3f}"
         return f"With {row.name:.0%} of the runs hidden, completion {relation} the single best ({figures})."
 
-    def __repr__(self) -> str:
+    @property
+    def notes(self) -> list[str]:
+        """What was done about runs that were never made."""
         note = f"{self._unknown} runs were never made. They cannot be scored, so no pick could fall on one."
-        return "\n\n".join([shown(self.table.rename("{:.0%} hidden".format)), *[note][: self._unknown], self.verdict])
+        return [note] if self._unknown else []
+
+    def __repr__(self) -> str:
+        return "\n\n".join([shown(self.table.rename("{:.0%} hidden".format)), *self.notes, self.verdict])
 
 
 def evaluate_completion(
@@ -79,7 +86,7 @@ def evaluate_completion(
     shares, repeats
         The chances of hiding a run, and how many times each is tried.
     """
-    if repeats < 1 or not (shares := list(shares)):
+    if repeats < 1 or not (shares := sorted(set(shares))):
         raise InputError("give at least one share and one repeat")
     if not isinstance(completion := completion or Bayesian(), Completion):
         raise InputError(f"{completion!r} is no completion method; see alors.completion")

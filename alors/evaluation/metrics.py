@@ -29,7 +29,7 @@ def share_solved(times: Any, cutoff: float) -> float:
 
 
 def remaining_gap(ours: Any, single_best: Any, virtual_best: Any) -> float:
-    """(ours − virtual best) / (single best − virtual best) of the means: 0 is perfect, 1 no gain, NaN nothing to gain."""
+    """(ours − virtual best) / (single best − virtual best) of the means: 0 is perfect, 1 no gain, NaN no room."""
     ours, single_best, virtual_best = (float(np.mean(values)) for values in (ours, single_best, virtual_best))
     return (ours - virtual_best) / (single_best - virtual_best) if single_best != virtual_best else np.nan
 

@@ -1,14 +1,16 @@
 """Cold start: selectors and plans, scored on instances that they have not seen."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
 from alors._frames import as_ids, labelled, rows_for
 from alors._parallel import run_all
-from alors.errors import InputError, require_known
+from alors.errors import InputError, listing, require_known
 from alors.evaluation._folds import assign_folds
 from alors.evaluation._scoring import play_all
 from alors.evaluation.results import Comparison, Evaluation
@@ -19,7 +21,8 @@ from alors.selectors._names import named
 from alors.selectors.baselines import SingleBest
 
 _REFERENCES = ("virtual best", "single best", "random pick")
-Outcome = tuple[pd.DataFrame, pd.DataFrame | None]  # what was played, and the ranks if the selector gives them
+Plans = Mapping[str, Sequence[Any]]
+Outcome = tuple[Plans, pd.DataFrame | None]  # the plans, and the ranks if the selector gives them
 
 
 def evaluate(
@@ -67,22 +70,26 @@ def compare(
     random_state: int | None = 0,
     n_jobs: int | None = None,
 ) -> Comparison:
-    """Cross-validate several selectors on the same folds, as `evaluate` does one. A mapping gives them names."""
-    chosen, tested = _by_name(selectors), with_runs(scenario)
-    fold_of = assign_folds(tested, folds, groups, random_state)
-    jobs = [
-        (selector, tested, fold_of == fold, schedule, hide, random_state)
-        for selector in chosen.values()
-        for fold in fold_of.unique()
-    ]
-    outcomes, count = run_all(_test_fold, jobs, n_jobs, "folds"), fold_of.nunique()
-    single_best = _single_best(tested, fold_of)[0]
-    evaluations = {}
-    for place, name in enumerate(chosen):
-        played, ranks = _joined(outcomes[place * count : (place + 1) * count], fold_of)
-        unscored = len(scenario.instances) - len(fold_of)
-        evaluations[name] = Evaluation(name, tested, played, single_best, ranks, unscored)
-    return Comparison(evaluations)
+    """Cross-validate several selectors on the same folds, as `evaluate` does one.
+
+    A mapping gives them names, and may also hold plans as for `evaluate_plans`. If those leave instances out, the
+    selectors are trained once, on the instances left out, and tested on the planned ones.
+    """
+    entrants, known = _by_name(selectors), with_runs(scenario)
+    given = {name: _as_lists(entry) for name, entry in entrants.items() if isinstance(entry, Mapping)}
+    wanted = _planned(scenario, list(given.values()))
+    fold_of = _test_folds(known, with_runs(wanted).instances, folds, groups, random_state)
+    fitted = {name: entry for name, entry in entrants.items() if name not in given}
+    outcomes = _cross_validate(fitted, known, fold_of, (schedule, hide, random_state), n_jobs)
+    outcomes |= {name: (plans, None) for name, plans in given.items()}
+    by_means = _single_best(known, fold_of)
+    single_best = play_all(known, {i: [name] for i, name in by_means.idxmin(axis=1).items()}, by_means)
+
+    def scored(name: str, plans: Plans, ranks: pd.DataFrame | None) -> Evaluation:
+        played = play_all(known, plans, by_means if ranks is None else ranks).assign(fold=fold_of)
+        return Evaluation(name, known, played, single_best, ranks, len(wanted.instances) - len(fold_of))
+
+    return Comparison({name: scored(name, *outcomes[name]) for name in entrants})
 
 
 def evaluate_plans(
@@ -93,16 +100,7 @@ def evaluate_plans(
     If they leave instances out, those are taken as the training set, on which the single best is chosen. If they
     cover all, it is chosen on each fold's training part.
     """
-    if not isinstance(plans, Mapping) or not plans:
-        raise InputError("plans must map instances to plans, as in {instance: [step, [algorithm, seconds], algorithm]}")
-    lists = [plan.to_list() if isinstance(plan, Schedule) else plan for plan in plans.values()]
-    plans, known = dict(zip(as_ids(plans), lists, strict=True)), with_runs(scenario)
-    tested = with_runs(scenario.subset(plans))
-    planned = pd.Series(known.instances.isin(tested.instances), known.instances)
-    fold_of = assign_folds(known) if planned.all() else planned.astype(int)
-    single_best, ranks = (part.loc[tested.instances] for part in _single_best(known, fold_of))
-    played = play_all(tested, plans, ranks).assign(fold=fold_of)  # type: ignore[arg-type]
-    return Evaluation(name, tested, played, single_best, None, len(plans) - len(played))
+    return compare(scenario, {name: _as_lists(plans)}).evaluations[name]
 
 
 def with_runs(scenario: Scenario) -> Scenario:
@@ -116,44 +114,90 @@ def _by_name(selectors: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(selectors, Mapping):
         pairs = [(name, named(selector)[1]) for name, selector in selectors.items()]
     else:
-        pairs = [named(selector) for selector in selectors]
+        pairs = [named(selector) for selector in ([selectors] if isinstance(selectors, str) else selectors)]
     if not pairs or len(dict(pairs)) < len(pairs) or dict(pairs).keys() & _REFERENCES:
         raise InputError("give each selector once, under a name of its own; a mapping names them")
     for name, selector in pairs:
-        if isinstance(selector, type) or not (hasattr(selector, "fit") and hasattr(selector, "recommend")):
+        learns = hasattr(selector, "fit") and hasattr(selector, "recommend") and not isinstance(selector, type)
+        if not learns and not isinstance(selector, Mapping):
             raise InputError(f"{name} is no selector: give a name, or an object with fit and recommend")
     return dict(pairs)
 
 
-def _test_fold(
-    selector: Any, scenario: Scenario, is_test: pd.Series, schedule: bool, hide: float, seed: int | None
+def _as_lists(plans: Any) -> Plans:
+    if not isinstance(plans, Mapping) or not plans:
+        raise InputError("plans must map instances to plans, as in {instance: [step, [algorithm, seconds], algorithm]}")
+    lists = [plan.to_list() if isinstance(plan, Schedule) else plan for plan in plans.values()]
+    return dict(zip(as_ids(plans), lists, strict=True))
+
+
+def _planned(scenario: Scenario, given: Sequence[Plans]) -> Scenario:
+    """The instances to test: those that have plans, or all if there are no plans."""
+    if differing := {instance for plans in given for instance in plans.keys() ^ given[0].keys()}:
+        raise InputError(f"plans must cover the same instances, but only some have {listing(sorted(differing))}")
+    return scenario.subset(given[0]) if given else scenario
+
+
+def _test_folds(known: Scenario, tested: pd.Index, folds: Any, groups: Any, seed: int | None) -> pd.Series:
+    """Each tested instance's fold. The instances that are not in a fold train for it."""
+    if len(tested) == len(known.instances):
+        return assign_folds(known, folds, groups, seed)
+    if folds is not None or groups is not None:
+        raise InputError("plans that leave instances out fix the split into training and test, so give no folds")
+    return pd.Series(1, tested, name="fold")
+
+
+def _cross_validate(
+    selectors: dict[str, Any], scenario: Scenario, fold_of: pd.Series, settings: tuple[Any, ...], n_jobs: int | None
+) -> dict[str, Outcome]:
+    tests = _tests(fold_of)
+    jobs = [(selector, scenario, test, *settings) for selector in selectors.values() for test in tests]
+    outcomes = iter(run_all(_plan_fold, jobs, n_jobs, "folds"))
+    return {name: _joined(islice(outcomes, len(tests)), fold_of.index) for name in selectors}
+
+
+def _tests(fold_of: pd.Series) -> list[pd.Index]:
+    return [fold_of.index[fold_of == fold] for fold in fold_of.unique()]
+
+
+def _plan_fold(
+    selector: Any, scenario: Scenario, tested: pd.Index, schedule: bool, hide: float, seed: int | None
 ) -> Outcome:
-    train, test = scenario.subset(scenario.instances[~is_test]), scenario.subset(scenario.instances[is_test])
+    train = (scenario.hide(hide, seed) if hide else scenario).subset(scenario.instances.drop(tested))
     model = seeded(selector, seed) if hasattr(selector, "get_params") else clone(selector, safe=False)
-    model.fit(scenario.hide(hide, seed).subset(train.instances) if hide else train)
-    steps = test.with_prerequisites(getattr(model, "feature_steps_", test.steps))
-    unpaid = test.features.columns.difference(test.features_of(steps))
-    features = test.features.drop(columns=unpaid).reindex(columns=test.features.columns)
-    ranks = rows_for(labelled(model.rank(features), "rank"), test.instances, "rank") if hasattr(model, "rank") else None
+    model.fit(train)
+    steps, test = scenario.with_prerequisites(getattr(model, "feature_steps_", scenario.steps)), scenario.subset(tested)
+    features = test.features[test.features_of(steps)].reindex(columns=test.features.columns)
+    ranks = _ranks(model.rank(features), test) if hasattr(model, "rank") else None
     if schedule and hasattr(model, "schedule"):
-        plans = {str(i): p.to_list() if isinstance(p, Schedule) else p for i, p in model.schedule(features).items()}
-    else:
-        plans = {instance: [*steps, pick] for instance, pick in _picks(model.recommend(features), test).items()}
-    return play_all(test, plans, SingleBest().fit(train).rank(features) if ranks is None else ranks), ranks
+        plans = pd.Series(_as_lists(model.schedule(features)))
+        return rows_for(plans, test.instances, "the result of schedule").to_dict(), ranks
+    return {instance: [*steps, pick] for instance, pick in _picks(model.recommend(features), test).items()}, ranks
+
+
+def _ranks(ranks: Any, test: Scenario) -> pd.DataFrame:
+    table = ranks if isinstance(ranks, pd.DataFrame) else pd.DataFrame(ranks, test.instances, test.algorithms)
+    table = rows_for(labelled(table, "the result of rank"), test.instances, "the result of rank")
+    require_known(table.columns, test.algorithms, "algorithm")
+    return table.reindex(columns=test.algorithms).fillna(np.finfo(float).max)  # what is not ranked comes last
 
 
 def _picks(picks: Any, test: Scenario) -> dict[str, str]:
     if isinstance(picks, pd.Series):
         picks = rows_for(picks.set_axis(as_ids(picks.index)), test.instances, "the result of recommend")
     require_known(names := as_ids(picks), test.algorithms, "algorithm")
+    if len(names) != len(test.instances):
+        raise InputError(f"recommend gave {len(names)} picks for {len(test.instances)} instances")
     return dict(zip(test.instances, names, strict=True))
 
 
-def _single_best(scenario: Scenario, fold_of: pd.Series) -> tuple[pd.DataFrame, Any]:
-    outcomes = [_test_fold(SingleBest(), scenario, fold_of == fold, False, 0.0, 0) for fold in fold_of.unique()]
-    return _joined(outcomes, fold_of)
+def _single_best(scenario: Scenario, fold_of: pd.Series) -> pd.DataFrame:
+    """For each tested instance, the algorithms' ranks by their means on its training part."""
+    outcomes = (_plan_fold(SingleBest(), scenario, test, False, 0.0, 0) for test in _tests(fold_of))
+    return pd.concat(ranks for _, ranks in outcomes).loc[fold_of.index]
 
 
-def _joined(outcomes: Sequence[Outcome], fold_of: pd.Series) -> Outcome:
-    played, ranks = zip(*outcomes, strict=True)
-    return pd.concat(played).loc[fold_of.index].assign(fold=fold_of), None if ranks[0] is None else pd.concat(ranks)
+def _joined(outcomes: Iterable[Outcome], order: pd.Index) -> Outcome:
+    plans, ranks = zip(*outcomes, strict=True)
+    merged = {instance: plan for part in plans for instance, plan in part.items()}
+    return merged, None if ranks[0] is None else pd.concat(ranks).loc[order]

@@ -25,10 +25,12 @@ def gap_interval(excess: pd.Series, room: pd.Series, level: float) -> tuple[floa
     return float(low), float(high)
 
 
+def figure(value: float) -> str:
+    return f"{value:.4g}" if abs(value) < 9999 else f"{value:.0f}"
+
+
 def shown(table: pd.DataFrame) -> str:
-    return table.rename_axis(None).to_string(
-        float_format=lambda x: f"{x:.4g}" if abs(x) < 1e4 else f"{x:.0f}", na_rep=""
-    )
+    return table.rename_axis(None).to_string(float_format=figure, na_rep="")
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,7 +42,7 @@ class Evaluation:
     name : str
         The selector's name.
     scenario : Scenario
-        The instances that were scored.
+        The instances that have runs.
     """
 
     name: str
@@ -51,8 +53,13 @@ class Evaluation:
     _unscored: int
 
     @cached_property
+    def _loss(self) -> pd.DataFrame:
+        """The tested rows. Without a cutoff, the cost of a failure depends on the other rows too."""
+        return self.scenario.loss.loc[self._ours.index]
+
+    @cached_property
     def _virtual_best(self) -> pd.Series:
-        return self.scenario.loss.min(axis=1)
+        return self._loss.min(axis=1)
 
     @property
     def gap(self) -> float:
@@ -87,8 +94,8 @@ class Evaluation:
     @cached_property
     def table(self) -> pd.DataFrame:
         """Means for the virtual best, the selector, the single best, and an algorithm picked at random."""
-        scenario, loss = self.scenario, self.scenario.loss
-        solved = (scenario.performance <= (scenario.cutoff or np.finfo(float).max)).where(loss.notna()).astype(float)
+        loss, runs = self._loss, self.scenario.performance.loc[self._ours.index]
+        solved = (runs <= (self.scenario.cutoff or np.finfo(float).max)).where(loss.notna()).astype(float)
         random_rank = loss.rank(axis=1, method="min").mean(axis=1)
         rows = {
             "virtual best": self._row(self._virtual_best, solved.max(axis=1), pd.Series([1.0])),
@@ -102,7 +109,7 @@ class Evaluation:
 
     def _played(self, played: pd.DataFrame) -> dict[str, float]:
         picks = played["algorithm"].dropna()
-        return self._row(played["loss"], played["solved"], pick_rank(self.scenario.loss.loc[picks.index], picks))
+        return self._row(played["loss"], played["solved"], pick_rank(self._loss.loc[picks.index], picks))
 
     def _row(self, loss: pd.Series, solved: pd.Series, rank: pd.Series) -> dict[str, float]:
         return {
@@ -135,7 +142,7 @@ class Evaluation:
     def notes(self) -> list[str]:
         """What was done about runs that were never made."""
         notes, n = [], len(self._ours)
-        if self.scenario.performance.isna().any(axis=None):
+        if self._loss.isna().any(axis=None):
             notes.append(
                 f"Some test runs are unknown: {self.name} named one on {self.unknown} of {n} instances, and the single "
                 f"best on {self._single_best['unknown'].sum()}. There, the best-ranked algorithm with a known run was "

@@ -1,0 +1,31 @@
+"""alors complete"""
+
+from pathlib import Path
+
+import click
+
+from alors.cli._options import json_option, seed_option, table_option
+from alors.cli._output import echo_json, note, working
+from alors.cli._source import source_options
+from alors.completion import Bayesian
+from alors.scenario import Scenario
+from aslib_loaders._table import write_table
+
+
+@click.command()
+@source_options
+@table_option("-o", "--output", required=True, help="The CSV file to write.")
+@click.option("--uncertainty", is_flag=True, help="Write a row per cell, with its chance of success and 80% interval.")
+@json_option
+@seed_option
+def complete(scenario: Scenario, output: Path, uncertainty: bool, as_json: bool, seed: int) -> None:
+    """Fill in the runs that were never made, with their expected values."""
+    with working("completing"):
+        model = Bayesian(random_state=seed).fit(scenario)
+    known = scenario.performance.notna().to_numpy()
+    write_table(model.uncertainty().assign(known=known.ravel()) if uncertainty else model.complete(), output)
+    counts = {"known": known.sum(), "filled": (~known).sum()}
+    unit = f" Values are PAR10: a failure is {scenario.penalty:g}." if scenario.cutoff else ""
+    note("Wrote {}: {known:,} cells were known, and {filled:,} were filled in.{}".format(output, unit, **counts))
+    if as_json:
+        echo_json({"output": str(output), **counts})

@@ -1,0 +1,53 @@
+"""alors fit"""
+
+from pathlib import Path
+
+import click
+
+from alors.cli._options import json_option, output_option, seed_option
+from alors.cli._output import echo_json, note, working
+from alors.cli._source import source_options
+from alors.errors import InputError
+from alors.scenario import Scenario
+from alors.selectors._names import SELECTORS
+
+
+@click.command()
+@source_options
+@output_option("The model file to write.")
+@click.option(
+    "--selector",
+    type=click.Choice(["alors", "classic"]),
+    default="alors",
+    show_default=True,
+    help="The default configuration, or the paper's.",
+)
+@click.option(
+    "--steps",
+    metavar="NAMES",
+    help="The feature steps to use, separated by commas; or default, or all.  [default: those that pay]",
+)
+@json_option
+@seed_option
+def fit(scenario: Scenario, output: Path, selector: str, steps: str | None, as_json: bool, seed: int) -> None:
+    """Learn a model from all of SOURCE."""
+    if output.is_dir():
+        raise InputError(f"cannot write {output}: it is a folder")
+    model = SELECTORS[selector]().set_params(random_state=seed)
+    if steps is not None:
+        model.steps = steps if steps in ("auto", "default", "all") else [name.strip() for name in steps.split(",")]
+    with working("fitting"):
+        model.fit(scenario).save(output)
+    features = scenario.features_of(model.feature_steps_)
+    sizes = {"instances": len(scenario.instances), "algorithms": len(scenario.algorithms)}
+    note("Wrote {}, learnt from {instances:,} instances × {algorithms:,} algorithms.".format(output, **sizes))
+    note(_reliance(scenario, model.feature_steps_, features))
+    if as_json:
+        echo_json({"model": str(output), **sizes, "feature_steps": model.feature_steps_, "features": features})
+
+
+def _reliance(scenario: Scenario, steps: list[str], features: list[str]) -> str:
+    if not features:
+        return "It uses no features, so only --runs can tell new instances apart."
+    source = f", from the steps {', '.join(steps)}" if len(scenario.steps) > 1 else ""
+    return f"It uses {len(features):,} of {scenario.features.shape[1]:,} features{source}."

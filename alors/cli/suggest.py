@@ -1,0 +1,61 @@
+"""alors suggest"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+
+from alors import acquisition
+from alors.cli._model import is_model, load_query, runs_option
+from alors.cli._options import json_option, seed_option, table_option
+from alors.cli._output import give_rows, note, working
+from alors.cli._source import load_source, only, unread_source_options
+from alors.errors import InputError
+from alors.selectors import Alors
+from aslib_loaders._costs import read_run_costs
+
+
+@click.command()
+@unread_source_options
+@runs_option
+@click.option("-n", metavar="N", type=click.IntRange(1), help="The most runs.")
+@click.option("--budget", metavar="SECONDS", type=click.FloatRange(0, min_open=True), help="The most time for them.")
+@click.option("--costs", metavar="FILE", help="Run times, as a table of runs or as the columns algorithm and time.")
+@table_option("-o", "--output", help="Write the runs to this CSV file.")
+@json_option
+@seed_option
+def suggest(source: str, n: int | None, budget: float | None, output: Path | None, as_json: bool, **rest: Any) -> None:
+    """Tell which runs to make next.
+
+    For a table of runs, partly filled or empty, they are the runs that teach a selector most. If SOURCE is a model,
+    they are the runs that do most to find the best algorithm for a new instance, which --features and --runs
+    describe; -n and --budget then hold for each instance.
+    """
+    if n is None and budget is None:
+        raise click.UsageError("give -n, --budget, or both")
+    rows = (_for_instances if is_model(source) else _for_table)(source, n=n, budget=budget, **rest)
+    give_rows(rows, ["expected_time"] if rows["expected_time"].isna().all() else [], as_json, output)
+    if rows.empty:
+        note("Every run has been made." if budget is None else "No run that is left fits the budget.")
+
+
+def _for_table(
+    source: str, given: dict[str, Any], runs: str | None, costs: str | None, seed: int, **limits: Any
+) -> pd.DataFrame:
+    if runs:
+        raise InputError("--runs goes with a model; add new runs to the table itself")
+    scenario = load_source(source, given)
+    times = read_run_costs(costs, scenario.instances, scenario.algorithms) if costs else None
+    with working("choosing"):
+        return acquisition.suggest(scenario, costs=times, random_state=seed, **limits)
+
+
+def _for_instances(
+    source: str, given: dict[str, Any], runs: str | None, costs: str | None, seed: int, **limits: Any
+) -> pd.DataFrame:
+    model = Alors.load(source)
+    query = load_query(model, only(given, ["features"], "a model").get("features"), runs)
+    times = read_run_costs(costs, model._query(**query)[0].index, model.algorithms_) if costs else None
+    with working("choosing"):
+        return model.suggest(**query, costs=times, **limits)
