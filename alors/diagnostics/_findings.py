@@ -1,0 +1,109 @@
+"""From evidence to a finding, and the words for both. The thresholds are ours, not the paper's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from alors.evaluation import Evaluation
+
+_LEAST_ROOM = 0.02
+_GOOD_GAP = 0.5
+_LEAST_SKILL = 0.15
+_LEAST_COMPARED = 30
+_NEARLY_ALL = 0.8
+_INSTANCES_PER_ALGORITHM = 10
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a finding rests on.
+
+    Attributes
+    ----------
+    compared, known
+        The number of instances with two runs or more, and the share of all runs that were made.
+    room, skill
+        What a perfect selector would gain, and how well runs predict each other; both as shares.
+    free_gap, halved_gap, learning
+        The cold start's gap with free features, on all runs and on half; and whether the second is clearly worse.
+    """
+
+    evaluation: Evaluation
+    compared: int
+    known: float
+    room: float
+    skill: float
+    free_gap: float | None
+    halved_gap: float | None
+    learning: bool
+
+    @property
+    def algorithms(self) -> int:
+        return len(self.evaluation.scenario.algorithms)
+
+    @property
+    def beats(self) -> bool:
+        return self.evaluation.interval()[1] < 1
+
+
+def finding_of(evidence: Evidence) -> tuple[str, str]:
+    """The first finding that fits, and its sentence."""
+    e, gap = evidence, evidence.evaluation.gap
+    if e.room < _LEAST_ROOM and (e.algorithms == 1 or e.compared >= _LEAST_COMPARED or e.known == 1):
+        return "nothing to gain", "Even a perfect selector would hardly beat the single best algorithm: just use that."
+    if gap <= _GOOD_GAP and e.beats and e.compared >= _LEAST_COMPARED:
+        return (
+            "working well",
+            f"Selection pays here: on new instances it closes {1 - gap:.0%} of the gap to perfect picks.",
+        )
+    if shortage := _shortage(e):
+        more = "more instances" if e.known >= _NEARLY_ALL else "more runs"
+        return "too few runs", f"{shortage}: add {more} before you judge the features."
+    if e.free_gap is None:
+        return (
+            "no features",
+            "There is room to gain, but picking for a new instance needs features, or a few runs on it.",
+        )
+    return "inadequate features", f"{_feature_fault(e, e.free_gap)}."
+
+
+def _shortage(e: Evidence) -> str:
+    """Why the runs are too few, or "" if they are not."""
+    full = e.known >= _NEARLY_ALL
+    if e.compared < _LEAST_COMPARED:
+        return f"The algorithms can be compared on only {e.compared} of the instances"
+    if e.skill < _LEAST_SKILL and not (full and e.compared >= _INSTANCES_PER_ALGORITHM * e.algorithms):
+        return "The known runs hardly predict each other"
+    return "Selection is still improving as runs are added" if e.learning and not full else ""
+
+
+def _feature_fault(e: Evidence, free_gap: float) -> str:
+    gap = e.evaluation.gap
+    if free_gap <= _GOOD_GAP < gap - 0.1 and e.evaluation.scenario.feature_costs.to_numpy().any():
+        return "The features tell the algorithms apart, but take too long: look for cheaper ones"
+    if e.skill < _LEAST_SKILL and not e.beats:
+        return "There are runs enough, yet nothing predicts the winner: find better features, unless it is mere noise"
+    if e.beats:
+        return (
+            f"Selection helps, but closes only {1 - gap:.0%} of the gap; the runs suffice, so look for better features"
+        )
+    return "The runs show a pattern, but the features do not reliably tell it: look for better features"
+
+
+def sentences(e: Evidence) -> list[str]:
+    scenario, gap = e.evaluation.scenario, e.evaluation.gap
+    unit = "the single best's time" if scenario.cutoff else "the runs' standard deviation"
+    lines = [
+        f"Room: a perfect selector would gain {e.room:.0%} of {unit}, where there is a choice.",
+        f"Runs: {e.known:.0%} of the table is known, and {e.compared:,} instances have two runs or more.",
+        f"Completion: an instance's other runs explain {max(e.skill, 0):.0%} of what its hardness and the algorithms' "
+        "averages leave open.",
+    ]
+    if e.free_gap is not None and not np.isnan(gap):
+        low, high = e.evaluation.interval()
+        lines += [
+            f"Cold start: with free features the remaining gap is {e.free_gap:.2f}, and {e.halved_gap:.2f} on half of "
+            "the runs.",
+            f"Selection: with all folds and feature costs paid it is {gap:.2f} (95% interval {low:.2f} to {high:.2f}).",
+        ]
+    return lines

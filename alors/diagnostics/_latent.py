@@ -1,0 +1,97 @@
+"""The latent space that features are judged against, and what else the diagnostics share."""
+
+import copy
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from alors._belief import Belief
+from alors._frames import as_ids
+from alors._numerics import low_rank
+from alors._ordering import by_name
+from alors.coldstart.encoding import Encoder
+from alors.completion import Bayesian, Completion
+from alors.errors import InputError
+from alors.evaluation._folds import assign_folds
+from alors.evaluation.protocols import with_runs
+from alors.scenario import Scenario
+from alors.selectors import Alors
+
+FOLDS = 3
+TREES = 60
+
+
+@dataclass(frozen=True)
+class Latent:
+    """The instances that have runs, sorted by name, with their completed rows and their factors."""
+
+    scenario: Scenario
+    belief: Belief
+    factors: np.ndarray
+    algorithm_factors: np.ndarray
+
+    @classmethod
+    def of(cls, source: "Source") -> "Latent":
+        if isinstance(source, Latent):
+            return source
+        if isinstance(source, Scenario):
+            scenario, completion, names = by_name(source), from_runs_alone(source), source.features.columns
+        elif isinstance(source, Alors):
+            check_is_fitted(source)
+            scenario, completion, names = source.scenario_, source.completion_, source.feature_names_
+        else:
+            raise InputError(f"give a Scenario or a fitted Alors, not a {type(source).__name__}")
+        tested = copy.copy(with_runs(scenario))
+        tested.features, run = tested.features[names], scenario.instances.isin(tested.instances)
+        factors = completion.instance_factors_.to_numpy()[run], completion.algorithm_factors_.to_numpy()
+        return cls(tested, completion.belief_[run], *factors)
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """The initial features, for the diagnostics that cannot do without."""
+        if not has_features(self.scenario):
+            raise InputError("this needs at least one feature that differs between instances")
+        return self.scenario.features
+
+
+Source = Scenario | Alors | Latent
+
+
+def from_runs_alone(scenario: Scenario) -> Completion:
+    """A completion that has not seen the features; otherwise they would be judged against their own echo."""
+    blind = copy.copy(scenario)
+    blind.features = scenario.features.iloc[:, :0]
+    return Bayesian(random_state=0).fit(blind)
+
+
+def has_features(scenario: Scenario) -> bool:
+    return bool(Encoder.of(scenario.features).names)
+
+
+def few_folds(scenario: Scenario, seed: int | None) -> pd.Series:
+    """The folds of `evaluate`, merged into three."""
+    return (assign_folds(scenario, seed=seed).rank(method="dense") % FOLDS).astype(int)
+
+
+def held_out_masks(scenario: Scenario, seed: int | None) -> list[np.ndarray]:
+    folds = few_folds(scenario, seed).to_numpy()
+    return [folds == fold for fold in np.unique(folds)]
+
+
+def unit_columns(column: pd.Series) -> np.ndarray:
+    """A feature in [0, 1], NaN where missing. Categories get a column each, and two of them lie 1 apart in all."""
+    if pd.api.types.is_numeric_dtype(column):
+        values = ((column - column.min()) / (column.max() - column.min() or 1)).to_numpy(float)[:, None]
+    else:
+        frequent = Encoder.of(column.to_frame("x")).categories.get("x", [])
+        codes = pd.Index(frequent).get_indexer(as_ids(column))
+        values = (codes[:, None] == np.arange(-1, len(frequent))) / 2
+    return np.where(column.isna().to_numpy()[:, None], np.nan, values)
+
+
+def plane(points: np.ndarray) -> np.ndarray:
+    """Classical multidimensional scaling: for Euclidean distances, that is the two leading principal components."""
+    flat = low_rank(points - points.mean(axis=0), 2)[0]
+    return np.pad(flat, ((0, 0), (0, 2 - flat.shape[1])))
