@@ -25,11 +25,26 @@ def as_ids(labels: Any) -> pd.Index:
     return pd.Index([str(int(x) if isinstance(x, float) and x.is_integer() else x) for x in index], dtype=str)
 
 
+def required_ids(labels: pd.Series | pd.Index, what: str) -> pd.Index:
+    """Labels as strings, none of which may be missing."""
+    if (missing := pd.isna(labels.to_numpy())).any():
+        raise InputError(f"{what}: entry {missing.argmax() + 1} has no name")
+    return as_ids(labels)
+
+
+def as_frame(table: Any, what: str) -> pd.DataFrame:
+    try:
+        return pd.DataFrame(table)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} must be a DataFrame or a 2-D array, not this {type(table).__name__}") from error
+
+
 def labelled(table: Any, what: str, rows: str = "instance", columns: str | None = None) -> pd.DataFrame:
     """A DataFrame whose rows and columns have unique string names."""
-    frame = pd.DataFrame(table)
+    frame = as_frame(table, what)
     check_size(len(frame), len(frame.columns), what)
-    index, header = as_ids(frame.index).rename(rows), as_ids(frame.columns).rename(columns)
+    index = required_ids(frame.index, f"the rows of {what}").rename(rows)
+    header = required_ids(frame.columns, f"the columns of {what}").rename(columns)
     for labels in (index, header):
         if labels.has_duplicates:
             raise InputError(f"{what}: {listing(labels[labels.duplicated()].unique())} appears more than once")

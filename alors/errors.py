@@ -1,8 +1,10 @@
 """What goes wrong with users' input, and how it is said."""
 
 import importlib
+import math
 import warnings
 from collections.abc import Collection, Iterable
+from numbers import Integral, Real
 from types import ModuleType
 
 
@@ -28,6 +30,20 @@ def require_known(names: Iterable[str], known: Collection[str], kind: str) -> No
     """Refuse names that are not among the known ones."""
     if unknown := [name for name in dict.fromkeys(names) if name not in known]:
         raise InputError(f"unknown {kind} {listing(unknown)}; known are {listing(known, 10) or 'none'}")
+
+
+def require_counts(**parameters: object) -> None:
+    """Refuse parameters that are not whole numbers of one or more."""
+    for name, value in parameters.items():
+        if not isinstance(value, Integral) or int(value) < 1:
+            raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}")
+
+
+def require_amounts(**parameters: object) -> None:
+    """Refuse parameters that are not finite numbers of zero or more."""
+    for name, value in parameters.items():
+        if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+            raise InputError(f"{name} must be a number of 0 or more, not {value!r}")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

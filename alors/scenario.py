@@ -4,12 +4,13 @@ import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from alors._frames import as_ids, check_size, feature_table, labelled, numeric, refuse_cells, rows_for
+from alors._frames import as_ids, check_size, feature_table, labelled, numeric, refuse_cells, required_ids, rows_for
 from alors.errors import InputError, listing, require_known
 
 PENALTY_FACTOR = 10
@@ -106,8 +107,8 @@ class Scenario:
         The other arguments are those of `Scenario`.
         """
         require_known(["instance", "algorithm", "value"], list(runs.columns), "column of runs")
-        rows, instances = as_ids(runs["instance"]).factorize()
-        columns, algorithms = as_ids(runs["algorithm"]).factorize()
+        rows, instances = required_ids(runs["instance"], "the instances of the runs").factorize()
+        columns, algorithms = required_ids(runs["algorithm"], "the algorithms of the runs").factorize()
         check_size(len(instances), len(algorithms), "the table of runs")
         self = cls(pd.DataFrame(np.nan, instances, algorithms), features, **options)
         single = pd.DataFrame({"instance": instances[rows], "algorithm": algorithms[columns]})
@@ -176,7 +177,7 @@ class Scenario:
 
     def subset(self, instances: Iterable[Any]) -> "Scenario":
         """The same scenario on these instances alone, in this order."""
-        ids = as_ids(instances).rename("instance")
+        ids = as_ids([instances] if isinstance(instances, str) else instances).rename("instance")
         require_known(ids, self.instances, "instance")
         if ids.empty or ids.has_duplicates:
             raise InputError("a subset needs at least one instance, and each only once")
@@ -192,16 +193,21 @@ class Scenario:
 
         `hidden` is a mask of the cells to forget, or the chance of forgetting each run; then every instance keeps one.
         """
-        if isinstance(hidden, pd.DataFrame):
-            hidden = rows_for(labelled(hidden, "the mask"), self.instances, "the mask")[self.algorithms].to_numpy(bool)
-        mask = hidden if isinstance(hidden, np.ndarray) else self._random_mask(hidden, random_state)
+        mask = self._random_mask(hidden, random_state) if isinstance(hidden, Real) else self._given_mask(hidden)
         part, runs = copy.copy(self), self.repetitions
         part.performance = self.performance.mask(mask)
         cells = self.instances.get_indexer(runs["instance"]), self.algorithms.get_indexer(runs["algorithm"])
         part.repetitions = runs[~mask[cells]]
         return part
 
-    def _random_mask(self, share: float, random_state: int | None) -> np.ndarray:
+    def _given_mask(self, mask: Any) -> np.ndarray:
+        if isinstance(mask, pd.DataFrame):
+            mask = rows_for(labelled(mask, "the mask"), self.instances, "the mask").filter(self.algorithms)
+        if np.shape(mask) != self.performance.shape or not np.isin(mask, (0, 1)).all():
+            raise InputError("the mask must have True or False for each instance and algorithm")
+        return np.asarray(mask, bool)
+
+    def _random_mask(self, share: Any, random_state: int | None) -> np.ndarray:
         if not 0 <= share <= 1:
             raise InputError(f"the share of runs to hide must be between 0 and 1, not {share}")
         by_name = np.ix_(self.instances.argsort().argsort(), self.algorithms.argsort().argsort())
@@ -249,7 +255,7 @@ def _judged(runs: pd.DataFrame, cutoff: float | None) -> np.ndarray:
 def _checked_cutoff(cutoff: float | None, maximize: bool) -> float | None:
     if cutoff is None or cutoff == 0:
         return None
-    if isinstance(cutoff, str) or not 0 < cutoff < np.inf:
+    if not isinstance(cutoff, Real) or not 0 < float(cutoff) < np.inf:
         raise InputError(f"the cutoff must be a positive number, not {cutoff!r}")
     if maximize:
         raise InputError("a cutoff makes the measure a runtime, which cannot be maximised: give one or the other")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import eye_array
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone, is_regressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.neighbors import NearestNeighbors
@@ -15,6 +15,7 @@ from sklearn.utils import get_tags
 
 from alors.coldstart.base import ColdStart, Neighbourhoods, equal_weights
 from alors.coldstart.encoding import tamed
+from alors.errors import InputError, require_amounts, require_counts
 
 _FOLDS = 3
 
@@ -26,9 +27,10 @@ class _PointColdStart(ColdStart):
     def _fit_held_out(self, features: np.ndarray, factors: np.ndarray) -> Neighbourhoods:
         self.factors_ = factors
         everyone = np.arange(len(factors))
+        fold_of = np.random.default_rng(0).permutation(everyone) % _FOLDS  # names often cycle through families
         nearest = np.zeros((len(factors), self._size), int)
         for fold in range(_FOLDS if len(factors) > 1 else 0):
-            if (test := everyone % _FOLDS == fold).any():
+            if (test := fold_of == fold).any():
                 self._learn(features[~test], factors[~test])
                 nearest[test] = self._nearest(features[test], everyone[~test])
         self._learn(features, factors)
@@ -62,6 +64,8 @@ class NeuralNetwork(_PointColdStart):
         self.random_state = random_state
 
     def _learn(self, features: np.ndarray, factors: np.ndarray) -> None:
+        require_counts(n_hidden=self.n_hidden, n_epochs=self.n_epochs)
+        require_amounts(penalty=self.penalty)
         network = MLPRegressor(
             hidden_layer_sizes=(self.n_hidden,),
             alpha=self.penalty,
@@ -88,6 +92,8 @@ class Regressor(_PointColdStart):
         self.regressor = regressor
 
     def _learn(self, features: np.ndarray, factors: np.ndarray) -> None:
+        if not (isinstance(self.regressor, BaseEstimator) and is_regressor(self.regressor)):
+            raise InputError(f"cold_start must be from alors.coldstart or a scikit-learn regressor: {self.regressor!r}")
         joint = get_tags(self.regressor).target_tags.multi_output and factors.shape[1] > 1
         regressor = clone(self.regressor) if joint else MultiOutputRegressor(self.regressor)
         self.regressor_ = regressor.fit(tamed(features), factors)

@@ -4,6 +4,7 @@ import numpy as np
 
 from alors._numerics import flat, low_rank, outer_rows
 from alors.completion.base import Completion
+from alors.errors import require_amounts, require_counts
 
 
 class LeastSquares(Completion):
@@ -15,11 +16,13 @@ class LeastSquares(Completion):
         self.n_iterations = n_iterations
 
     def factorize(self, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        require_counts(n_factors=self.n_factors, n_iterations=self.n_iterations)
+        require_amounts(penalty=self.penalty)
         instances, algorithms = balanced_start(ranks, self.n_factors)
         for _ in range(self.n_iterations):
             instances = fold_in(ranks, algorithms, self.penalty)
             algorithms = fold_in(ranks.T, instances, self.penalty)
-        return instances, algorithms
+        return average_where_empty(instances, ranks), algorithms
 
 
 def balanced_start(ranks: np.ndarray, n_factors: int) -> tuple[np.ndarray, np.ndarray]:
@@ -27,6 +30,12 @@ def balanced_start(ranks: np.ndarray, n_factors: int) -> tuple[np.ndarray, np.nd
     instances, algorithms = low_rank(np.nan_to_num(ranks), n_factors)
     balance = np.sqrt(np.linalg.norm(instances, axis=0) + 1e-12)
     return instances / balance, algorithms * balance
+
+
+def average_where_empty(instances: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """An instance without runs is the average one; the penalty alone would leave all its algorithms tied."""
+    run = ~np.isnan(ranks).all(axis=1)
+    return np.where(run[:, None], instances, instances[run].mean(axis=0))
 
 
 def fold_in(table: np.ndarray, factors: np.ndarray, penalty: float) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 
 from alors._numerics import known_mean, low_rank
 from alors.completion.base import Completion
+from alors.errors import require_counts
 
 _CHUNK_CELLS = 10_000_000
 
@@ -20,6 +21,7 @@ class Neighbours(Completion):
         self.n_factors = n_factors
 
     def factorize(self, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        require_counts(n_neighbours=self.n_neighbours, n_factors=self.n_factors)
         filled, partial = ranks.copy(), np.flatnonzero(np.isnan(ranks).any(axis=1))
         for rows in np.array_split(partial, len(partial) * len(ranks) // _CHUNK_CELLS + 1):
             filled[rows] = np.where(np.isnan(ranks[rows]), self._guess(ranks, rows), ranks[rows])

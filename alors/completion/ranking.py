@@ -2,9 +2,11 @@
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.stats import rankdata
 
 from alors.completion.base import Completion
-from alors.completion.least_squares import balanced_start
+from alors.completion.least_squares import average_where_empty, balanced_start
+from alors.errors import require_amounts, require_counts
 
 
 class Ranking(Completion):
@@ -21,6 +23,8 @@ class Ranking(Completion):
         self.n_iterations = n_iterations
 
     def factorize(self, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        require_counts(n_factors=self.n_factors, n_iterations=self.n_iterations)
+        require_amounts(penalty=self.penalty)
         start, n, bound = np.vstack(balanced_start(ranks, self.n_factors)), len(ranks), NdcgBound(ranks)
 
         def objective(vector: np.ndarray) -> tuple[float, np.ndarray]:
@@ -31,7 +35,7 @@ class Ranking(Completion):
 
         best = minimize(objective, start.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": self.n_iterations})
         factors = best.x.reshape(start.shape)
-        return factors[:n], factors[n:]
+        return average_where_empty(factors[:n], ranks), factors[n:]
 
 
 class NdcgBound:
@@ -40,7 +44,7 @@ class NdcgBound:
     def __init__(self, ranks: np.ndarray) -> None:
         self.known = ~np.isnan(ranks)
         gains = np.nan_to_num(2 ** (2 * (1 - ranks)) - 1)  # relevance runs from 0 to 4
-        self.ideal = self._discounts(gains)
+        self.ideal = self.known * _shared_discounts(np.where(self.known, ranks, np.inf))
         self.gains = gains / np.maximum((gains * self.ideal).sum(axis=1, keepdims=True), 1e-12)
 
     def _discounts(self, merits: np.ndarray) -> np.ndarray:
@@ -51,3 +55,10 @@ class NdcgBound:
         margins = -predicted - self.gains
         excess = self._discounts(margins) - self.ideal
         return float((excess * margins).sum()), -excess
+
+
+def _shared_discounts(ranks: np.ndarray) -> np.ndarray:
+    """The discounts of the true order. Ties, such as timeouts, share theirs, or the model would learn their names."""
+    totals = np.append(0, np.cumsum(1 / np.log2(2 + np.arange(ranks.shape[1]))))
+    first, last = (rankdata(ranks, method, axis=1).astype(int) for method in ("min", "max"))
+    return (totals[last] - totals[first - 1]) / (last - first + 1)

@@ -5,7 +5,7 @@ import copy
 import numpy as np
 import pandas as pd
 
-from alors._frames import feature_table
+from alors._frames import feature_table, numeric
 from alors.errors import InputError, require_known
 from alors.scenario import Scenario
 
@@ -33,9 +33,13 @@ def extended(
 
 
 def _merged(new: pd.DataFrame, old: pd.DataFrame, rows: pd.Index, kind: str) -> pd.DataFrame:
-    columns = old.columns.union(new.columns, sort=False)
-    new, old = (feature_table(t, "the feature table", kind).reindex(index=rows, columns=columns) for t in (new, old))
-    return feature_table(new.astype(object).where(new.notna(), old), "the feature table", kind)
+    """New values replace old ones. A feature that has values stays what it is: numbers or categories."""
+    what, columns = f"the {kind} feature table", old.columns.union(new.columns, sort=False)
+    numbers = old.select_dtypes("number")
+    numeric(new.filter(numbers.dropna(axis=1, how="all").columns), f"the numeric features in {what}")
+    categories = dict.fromkeys(old.columns.difference(numbers.columns), "category")
+    new, old = (table.reindex(index=rows, columns=columns).astype(object) for table in (new, old))
+    return feature_table(new.where(new.notna(), old).astype(categories), what, kind)
 
 
 def _refuse_contradictions(old: pd.DataFrame, new: pd.DataFrame) -> None:

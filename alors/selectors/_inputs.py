@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alors._frames import as_ids, labelled, numeric
+from alors._frames import as_frame, labelled, numeric, required_ids
 from alors.errors import InputError, listing, require_known
 from alors.scenario import Scenario, run_table
 
@@ -18,10 +18,10 @@ def training_scenario(X: Any, y: Any, cutoff: float | None, maximize: bool) -> S
             raise InputError("a scenario brings its own performance, cutoff and direction; do not give others")
         return X
     if y is None:
-        raise InputError("fit needs a Scenario, or both features and performance")
+        raise InputError("give a Scenario, or both features and performance")
     if np.ndim(y) != 2:
         raise InputError("performance must be a table with a row per instance and a column per algorithm")
-    features, performance = None if X is None else pd.DataFrame(X), pd.DataFrame(y)
+    features, performance = None if X is None else as_frame(X, "features"), as_frame(y, "performance")
     if features is not None and not (isinstance(X, pd.DataFrame) and isinstance(y, pd.DataFrame)):
         if len(features) != len(performance):
             raise InputError(f"there are {len(features)} rows of features for {len(performance)} rows of performance")
@@ -37,7 +37,9 @@ def feature_rows(features: Any, names: pd.Index, needed: Sequence[str]) -> pd.Da
         row = pd.Series(features)
         features = pd.DataFrame([row.to_numpy()], [0 if row.name is None else row.name], row.index)
     elif not isinstance(features, pd.DataFrame):
-        features = pd.DataFrame([features] if np.ndim(features) == 1 else features)
+        one_vector = np.asarray(features, object).ndim == 1
+        features = as_frame(features, "features")
+        features = features.T if one_vector else features
         if features.shape[1] != len(names):
             raise InputError(f"the model was fitted on {len(names)} features, but {features.shape[1]} were given")
         features.columns = names
@@ -64,10 +66,12 @@ def run_rows(runs: Any, cutoff: float | None, instances: pd.Index | None = None)
 
 
 def _widened(runs: pd.DataFrame, cutoff: float | None) -> pd.DataFrame:
-    measures = runs.columns.difference(["instance", "algorithm"])
+    measures = runs.columns.drop(["instance", "algorithm", "expected_time"], errors="ignore")  # as from suggest
     if "instance" not in runs.columns or len(measures) != 1:
         raise InputError(f"a long table of runs has instance, algorithm and one value, not {listing(runs.columns)}")
-    cells = pd.MultiIndex.from_arrays([as_ids(runs["instance"]), as_ids(runs["algorithm"])])
+    cells = pd.MultiIndex.from_arrays(
+        [required_ids(runs[k], f"the {k}s of the runs") for k in ("instance", "algorithm")]
+    )
     values = numeric(runs[measures], "the table of runs").iloc[:, 0].set_axis(cells).dropna()
     groups = values.mask(values >= (cutoff or np.inf), np.inf).groupby(level=[0, 1], sort=False)
     if (differing := groups.nunique() > 1).any():

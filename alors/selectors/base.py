@@ -74,6 +74,8 @@ class Selector(BaseEstimator, ABC):
             y = pd.DataFrame(y, getattr(X, "index", None), self.algorithms_)
         test = training_scenario(X, y, trained.cutoff, trained.maximize)
         require_known(test.algorithms, trained.algorithms, "algorithm")
+        if test.performance.isna().all(axis=None):
+            raise InputError("there are no runs to score")
         features = test.features if isinstance(X, Scenario | pd.DataFrame) else X
         loss, ranks = test.loss.to_numpy(), self.rank(features)[test.algorithms].to_numpy()
         picks = np.where(np.isnan(loss), np.inf, ranks).argmin(axis=1)
@@ -81,7 +83,10 @@ class Selector(BaseEstimator, ABC):
 
     def _features(self, features: Any) -> pd.DataFrame:
         check_is_fitted(self)
-        return feature_rows(features, self.feature_names_, self._needed())
+        frame = feature_rows(features, self.feature_names_, self._needed())
+        if not len(frame):
+            raise InputError("the feature table has no rows")
+        return frame
 
     def _needed(self) -> list[str]:
         return self.scenario_.features_of(self.feature_steps_)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.neighbors import NearestNeighbors
@@ -19,6 +20,10 @@ from alors.scenario import Scenario
 from alors.scheduling.policy import Policy
 from alors.scheduling.schedule import Schedule
 from alors.selectors.base import Selector
+
+_TREES = 100
+_TREES_IN_ALL_PAIRS = 4000
+_FEWEST_TREES = 9
 
 
 def mean_losses(scenario: Scenario) -> np.ndarray:
@@ -80,6 +85,10 @@ class FeatureSelector(Selector):
     def _scores(self, features: pd.DataFrame) -> np.ndarray:
         return self._judge(self._encoded(features)) if self.encoder_.names else np.tile(self.means_, (len(features), 1))
 
+    def _backed_up(self, loss: np.ndarray) -> np.ndarray:
+        """Local mean losses whose ties, as where nothing solves any neighbour, go to the better algorithm overall."""
+        return loss + 1e-6 * (self.means_ - loss)
+
 
 class Regression(FeatureSelector):
     """One random forest per algorithm, on log PAR10 or on the quality (Hutter et al. 2014)."""
@@ -87,24 +96,33 @@ class Regression(FeatureSelector):
     def _learn(self, features: np.ndarray, loss: np.ndarray, known: np.ndarray) -> None:
         cutoff = self.scenario_.cutoff
         targets = np.log(loss / cutoff + 1e-6) if cutoff else (loss - loss.min()) / (np.ptp(loss) or 1)
+        forest = RandomForestRegressor(_TREES, max_features="sqrt", random_state=self.random_state)
         self.forests_ = [
-            RandomForestRegressor(max_features="sqrt", random_state=self.random_state).fit(features[rows], target[rows])
+            clone(forest).fit(features[rows], target[rows])
             for target, rows in zip(_rounded(targets).T, (known | ~known.any(axis=0)).T, strict=True)
         ]
 
     def _judge(self, features: np.ndarray) -> np.ndarray:
-        return np.column_stack([forest.predict(features) for forest in self.forests_])
+        return np.column_stack([forest.predict(features) for forest in self.forests_]) + 1e-8 * _tie_breaker(
+            self.means_
+        )
 
 
 class PairwiseForests(FeatureSelector):
-    """A forest per pair of algorithms votes, each instance weighted by what the choice costs (SATzilla 2012)."""
+    """A forest per pair of algorithms votes, each instance weighted by what the choice costs (SATzilla 2012).
+
+    A forest has 100 trees. With ten algorithms or more it has fewer, down to 9, since the many votes average too.
+    """
 
     def _learn(self, features: np.ndarray, loss: np.ndarray, known: np.ndarray) -> None:
         self.forests_, loss = {}, loss / (np.ptp(loss) or 1)
-        for a, b in combinations(range(loss.shape[1]), 2):
+        pairs = list(combinations(range(loss.shape[1]), 2))
+        trees = min(_TREES, max(_TREES_IN_ALL_PAIRS // (len(pairs) or 1), _FEWEST_TREES))
+        seeds = check_random_state(self.random_state)
+        for a, b in pairs:
             lead = _rounded(loss[:, b] - loss[:, a])
             if (rows := known[:, a] & known[:, b] & (lead != 0)).any():
-                forest = RandomForestClassifier(50, random_state=self.random_state)
+                forest = RandomForestClassifier(trees, max_features="log2", random_state=seeds.randint(2**31))
                 self.forests_[a, b] = forest.fit(features[rows], np.where(lead > 0, a, b)[rows], np.abs(lead[rows]))
 
     def _judge(self, features: np.ndarray) -> np.ndarray:
@@ -127,7 +145,7 @@ class Sunny(FeatureSelector):
         return self.loss_[self.index_.kneighbors(features, return_distance=False)]
 
     def _judge(self, features: np.ndarray) -> np.ndarray:
-        return self._neighbours(features).mean(axis=1)
+        return self._backed_up(self._neighbours(features).mean(axis=1))
 
     def schedule(self, features: Any) -> dict[str, Schedule]:
         frame, cutoff = self._features(features), self.scenario_.cutoff
@@ -158,7 +176,7 @@ class Isac(FeatureSelector):
         self.loss_ = pd.DataFrame(loss).groupby(self.clusters_.labels_).mean().reindex(range(k)).fillna(0).to_numpy()
 
     def _judge(self, features: np.ndarray) -> np.ndarray:
-        return self.loss_[self.clusters_.predict(features)]
+        return self._backed_up(self.loss_[self.clusters_.predict(features)])
 
 
 def _tie_breaker(means: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ class Matchbox(FeatureSelector):
 
     def _learn(self, features: np.ndarray, loss: np.ndarray, known: np.ndarray) -> None:
         self.inputs_ = PCA(min(_MOST_INPUTS, *features.shape), svd_solver="full").fit(features)
-        x, y = self._inputs(features), self._algorithm_inputs(np.where(known, loss, self.means_))
+        x, y = self._inputs(features), self._algorithm_inputs()
         scores = Belief.of(self.scenario_).mean
         scores = scores - known_mean(scores, 1)[:, None]
         scores = np.nan_to_num(scores) / (np.nanstd(scores) or 1)
@@ -40,8 +40,8 @@ class Matchbox(FeatureSelector):
         """A constant input gives each algorithm its bias."""
         return np.column_stack([np.ones(len(features)), self.inputs_.transform(features)])
 
-    def _algorithm_inputs(self, loss: np.ndarray) -> np.ndarray:
-        described, m = self.scenario_.algorithm_features, loss.shape[1]
+    def _algorithm_inputs(self) -> np.ndarray:
+        described, m = self.scenario_.algorithm_features, len(self.algorithms_)
         parts = [np.ones((m, 1))]
         if described is not None and (encoder := Encoder.of(described)).names:
             parts.append(low_rank(tamed(encoder(described)), _MOST_INPUTS)[0])

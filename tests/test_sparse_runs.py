@@ -1,0 +1,284 @@
+import numpy as np
+import pandas as pd
+import pytest
+from made_scenarios import CUTOFF, latent, niches, quick, runtime, table, winners
+from numpy import inf, nan
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+from scipy.spatial.distance import cdist
+
+from alors import InputError, Scenario, suggest
+from aslib_loaders import hyperparameter_features, make_artificial
+
+TRAIN, TEST = runtime(), runtime(12, seed=1)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return quick().fit(TRAIN)
+
+
+@pytest.fixture(scope="module")
+def quality():
+    """A model of 12 algorithms whose features are noisy, and the features and losses of 30 new instances."""
+    losses, factors = latent(180)
+    features = factors + np.random.default_rng(1).normal(0, 1, factors.shape)
+    return quick().fit(features[:150], losses[:150]), features[150:], losses[150:]
+
+
+def regret(losses, picks):
+    return np.mean([losses.loc[cell] for cell in picks.items()]) - losses.min(axis=1).mean()
+
+
+def long(*rows):
+    return pd.DataFrame(rows, columns=["instance", "algorithm", "runtime"])
+
+
+def cells(suggested):
+    return list(zip(suggested["instance"], suggested["algorithm"], strict=True))
+
+
+def test_runs_add_to_features_and_stand_in_for_them(quality):
+    model, features, losses = quality
+    few, before = losses.iloc[:, :4], model.predict(features)
+    cold = regret(losses, model.recommend(features))
+    assert regret(losses, model.recommend(features, runs=few)) < cold / 2
+    assert regret(losses, model.recommend(runs=few)) < cold / 2
+    assert_frame_equal(model.predict(features), before)
+
+
+def test_warm_intervals_narrow_and_still_cover(quality):
+    model, features, losses = quality
+    cold, warm = model.uncertainty(features), model.uncertainty(features, losses.iloc[:, :4])
+    truth, unrun = losses.to_numpy().ravel(), np.tile(np.arange(12) >= 4, 30)
+    assert_allclose(warm[~unrun][["low", "expected", "high"]].T, [truth[~unrun]] * 3)
+    assert (warm["high"] - warm["low"])[unrun].mean() < 0.7 * (cold["high"] - cold["low"])[unrun].mean()
+    assert 0.7 < ((warm["low"] <= truth) & (truth <= warm["high"]))[unrun].mean() < 0.93
+
+
+@pytest.mark.parametrize("name", ["alors", "classic"])
+@pytest.mark.parametrize("options", [{"cutoff": CUTOFF}, {"maximize": True}, {}])
+def test_a_fully_revealed_row_gives_its_true_best(name, options):
+    model = quick(name, **options).fit(TRAIN.features, TRAIN.performance.clip(upper=99) / 10)
+    rows = table(np.random.default_rng(0).uniform(0, 99, (12, 3))).mask(np.eye(12, 3, dtype=bool), inf)
+    finite = rows.replace(inf, nan)
+    best = (finite.idxmax if options.get("maximize") else finite.idxmin)(axis=1).tolist()
+    for features in (TEST.features, None):
+        assert model.recommend(features, runs=rows).tolist() == best
+        assert model.rank(features, runs=rows).idxmin(axis=1).tolist() == best
+        assert [plan.main for plan in model.schedule(features, runs=rows).values()] == best
+        assert_allclose(model.predict(features, runs=rows).where(finite.notna()), finite)
+
+
+def test_a_failure_rules_an_algorithm_out_and_a_time_at_the_cutoff_is_one(model):
+    instance = TEST.features.iloc[0]
+    assert model.recommend(instance).item() == "a0"
+    assert model.rank(instance, {"a0": inf})["a0"].item() == 3
+    assert_frame_equal(model.predict(instance, {"a0": CUTOFF}), model.predict(instance, {"a0": inf}))
+    assert model.predict(instance, {"a0": inf})["a0"].item() == 10 * CUTOFF
+
+
+def test_all_forms_of_runs_agree_and_touch_only_their_instance(model):
+    features = TEST.features[:2]
+    expected = model.predict(features, pd.DataFrame({"a1": [3.0]}, ["i000"]))
+    assert_frame_equal(
+        model.predict(features, long(("i000", "a1", 3), ("i000", "a1", 3), ("i001", "a0", nan))), expected
+    )
+    for runs in ({"a1": 3, "a2": None}, pd.Series({"a1": 3})):
+        assert_frame_equal(model.predict(features.iloc[0], runs), expected[:1])
+    assert_frame_equal(expected[1:], model.predict(features)[1:])
+    for nothing in (long(), pd.DataFrame(), TEST.performance[:2] * nan, long(("i000", "a1", nan))):
+        assert_frame_equal(model.predict(features, nothing), model.predict(features))
+
+
+def test_updating_equals_fitting_on_everything():
+    part = TRAIN.subset(TRAIN.instances[:40]).hide(0.3)
+    model = quick().fit(part).update(TRAIN.performance, TRAIN.features[40:])
+    assert_frame_equal(model.complete(), TRAIN.loss)
+    assert_frame_equal(model.predict(TEST.features), quick().fit(TRAIN).predict(TEST.features))
+    assert len(part.instances) == 40 and part.performance.isna().any(axis=None)
+
+
+def test_a_new_algorithm_joins_and_can_win():
+    runs = pd.DataFrame({"new": 0.1}, TRAIN.instances[:45])
+    model = quick().fit(TRAIN).update(runs, algorithm_features=pd.DataFrame(index=["new"]))
+    assert list(model.algorithms_) == ["a0", "a1", "a2", "new"]
+    assert set(model.recommend(TEST.features)) == {"new"}
+
+
+def test_a_new_instance_may_bring_runs_or_features_or_both():
+    model = quick().fit(TRAIN).update(long(("x", "a0", 2)))
+    model.update(features=pd.Series({"f0": 1.0, "f1": 0.5}, name="y"))
+    model.update({"a0": inf}, pd.Series({"f0": 2.0, "f1": 0.5}, name="z"))
+    assert model.complete()[-3:].idxmin(axis=1).to_dict() == {"x": "a0", "y": "a1", "z": "a2"}
+
+
+def test_an_update_keeps_categories_as_categories():
+    features = pd.DataFrame({"code": pd.Categorical([7, 8, 9] * 20)}, TRAIN.instances)
+    model = quick(cutoff=CUTOFF).fit(features, TRAIN.performance).update(features=pd.DataFrame({"code": [8]}, ["x"]))
+    assert model.recommend([["8"], ["other"]]).iloc[0] == "a1"
+    assert model.scenario_.features.loc["x", "code"] == "8"
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"runs": long(("i000", "a0", 77))}, "'a0' on 'i000' contradict"),
+        ({"runs": long(("i000", "a9", 1))}, "unknown algorithm .*'a9'"),
+        ({"runs": long(("x", "a0", -1))}, "negative, but 'a0' on 'x'"),
+        ({"features": pd.DataFrame({"f9": [1]}, ["x"])}, "unknown feature 'f9'"),
+        ({"features": pd.DataFrame({"f0": ["1,5"]}, ["x"])}, "'f0' on 'x' is 1,5"),
+    ],
+)
+def test_a_bad_update_is_named_and_changes_nothing(model, change, message):
+    before = dict(vars(model))
+    with pytest.raises(InputError, match=message):
+        model.update(**change)
+    assert all(value is before[name] for name, value in vars(model).items())
+    assert_frame_equal(model.scenario_.performance, runtime().performance)
+
+
+@pytest.mark.parametrize(
+    ("runs", "message"),
+    [
+        (long(("i000", "a9", 1)), "unknown algorithm 'a9'"),
+        (long(("i000", "a1", -2)), "negative, but 'a1' on 'i000'"),
+        (long(("i000", "a1", 2), ("i000", "a1", inf)), "'a1' on 'i000' contradict each other: '2.0', 'inf'"),
+        (long(("other", "a1", 2)), "'other'"),
+        (long(("i000", "a1", "slow")), "is slow"),
+        (long((None, "a1", 2)), "no name"),
+        (long(("i000", "a1", 2)).assign(memory=5), "one value"),
+        ({"a1": 2}, "several instances"),
+        ([2, 3, 4], "must be a DataFrame"),
+    ],
+)
+def test_bad_runs_are_named(model, runs, message):
+    with pytest.raises(InputError, match=message):
+        model.recommend(TEST.features, runs=runs)
+
+
+def test_suggestions_for_a_table_are_new_distinct_and_repeatable():
+    part = TRAIN.hide(0.6)
+    suggested = suggest(part, 25)
+    assert len(set(cells(suggested))) == 25 and all(np.isnan(part.performance.loc[cell]) for cell in cells(suggested))
+    assert suggested["expected_time"].between(0, CUTOFF).all()
+    turned = Scenario(part.performance.iloc[::-1, ::-1], part.features, cutoff=CUTOFF)
+    assert_frame_equal(suggest(turned, 25), suggested)
+    assert len(suggest(part, 10_000)) == part.performance.isna().sum(axis=None)
+    assert suggest(TRAIN, 5).empty
+
+
+def test_suggestions_for_a_table_use_the_budget_and_keep_to_it():
+    part = TRAIN.hide(0.6)
+    assert 400 < suggest(part, budget=500)["expected_time"].sum() <= 500
+    assert len(suggest(part, 3, budget=500)) == 3
+    suggested = suggest(Scenario(part.performance), budget=20, costs=pd.Series({"a0": 1, "a1": 2, "a2": 50}))
+    assert 18 < suggested["expected_time"].sum() <= 20 and "a2" not in set(suggested["algorithm"])
+
+
+def test_rounds_of_suggestions_lead_from_an_empty_table_to_a_good_selector():
+    known = TRAIN.performance * nan
+    assert len(suggest(Scenario(known, cutoff=CUTOFF), budget=350)) == 3  # each may take the whole cutoff
+    for _ in range(3):
+        for cell in cells(suggest(Scenario(known, TRAIN.features, cutoff=CUTOFF), 30)):
+            known.loc[cell] = TRAIN.performance.loc[cell]
+        assert known.notna().any().all()
+    assert known.count().sum() == 90
+    assert quick(cutoff=CUTOFF).fit(TRAIN.features, known).recommend(TEST.features).tolist() == winners(TEST)
+
+
+def test_suggested_runs_find_an_instances_best_sooner_than_random_ones(quality):
+    model, features, losses = quality
+    known = losses * nan
+    for _ in range(3):
+        for cell in cells(model.suggest(features, known, n=1)):
+            known.loc[cell] = losses.loc[cell]
+    assert (known.count(axis=1) == 3).all()
+    at_random = losses.T.sample(frac=1, random_state=0)[:3].idxmin()
+    assert regret(losses, known.idxmin(axis=1)) < regret(losses, at_random) / 3
+
+
+def test_suggestions_for_an_instance_keep_to_their_limits(model):
+    instance = TEST.features.iloc[1]
+    assert cells(model.suggest(instance, n=1)) == [("i001", "a1")]
+    assert set(model.suggest(instance, {"a1": inf}, n=5)["algorithm"]) == {"a0", "a2"}
+    assert model.suggest(instance, TEST.performance.iloc[1], n=1).empty
+    assert model.suggest(instance, budget=50)["algorithm"].tolist() == ["a1"]
+    assert model.suggest(instance, budget=5, costs={"a0": 3, "a1": 9, "a2": 9})["algorithm"].tolist() == ["a0"]
+    assert len(model.suggest(n=2)) == 2
+
+
+def test_suggestions_go_back_in_with_their_results(model):
+    suggested = model.suggest(TEST.features, n=1)
+    assert (model.predict(TEST.features, suggested.assign(runtime=0.5)).min(axis=1) == 0.5).all()
+    with pytest.raises(InputError, match="one value"):
+        model.predict(TEST.features, suggested)
+
+
+@pytest.mark.parametrize(
+    ("limits", "message"),
+    [
+        ({}, "number of runs or a time budget"),
+        ({"n": 0}, "positive"),
+        ({"n": 1.5}, "whole"),
+        ({"budget": -1}, "positive"),
+        ({"budget": 5}, "needs the costs"),
+        ({"budget": 5, "costs": pd.Series({"a0": 1})}, "lacks 'a1'"),
+        ({"budget": 5, "costs": pd.Series(-1, latent()[0].columns)}, "zero or more"),
+    ],
+)
+def test_bad_limits_are_named(quality, limits, message):
+    model, features, losses = quality
+    with pytest.raises(InputError, match=message):
+        suggest(Scenario(losses * nan), **limits)
+    with pytest.raises(InputError, match=message):
+        model.suggest(features[:1], **limits)
+
+
+def test_the_artificial_problem_is_distance_plus_noise():
+    scenario = make_artificial(noise=0.25)
+    errors = scenario.performance.to_numpy() - cdist(scenario.features, scenario.algorithm_features)
+    assert errors.shape == (200, 30) and errors.std() == pytest.approx(0.25, rel=0.05) and abs(errors.mean()) < 0.02
+    assert scenario.performance.equals(make_artificial(noise=0.25).performance)
+    assert not scenario.performance.equals(make_artificial(noise=0.25, random_state=1).performance)
+
+
+@pytest.mark.parametrize("name", ["alors", "classic", "matchbox"])
+def test_picks_on_the_artificial_problem_are_good_and_worsen_with_noise(name):
+    ranks = []
+    for noise in (0.05, 1):
+        scenario = make_artificial(160, 15, n_features=3, noise=noise)
+        train, test = scenario.subset(scenario.instances[:120]), scenario.subset(scenario.instances[120:])
+        ranks.append(regret(test.loss.rank(axis=1), quick(name).fit(train.hide(0.3)).recommend(test.features)) + 1)
+    assert ranks[0] < 3 < 5 < ranks[1]
+
+
+@pytest.mark.parametrize("name", ["alors", "matchbox"])
+def test_algorithms_that_were_never_run_are_ranked_by_their_features(name):
+    scenario = make_artificial(90, 50, n_features=2, noise=0.05)
+    unrun, train = scenario.algorithms[40:], scenario.subset(scenario.instances[:70])
+    model = quick(name).fit(train.hide(np.tile(np.arange(50) >= 40, (70, 1))))
+    agreement = model.rank(scenario.features)[unrun].corrwith(scenario.loss[unrun], axis=1, method="spearman")
+    assert agreement[:70].mean() > 0.7 and agreement[70:].mean() > 0.7
+    if name == "alors":
+        assert model.complete()[unrun].corrwith(train.loss[unrun], axis=1).mean() > 0.7
+
+
+def test_configurations_that_were_never_run_are_ranked_within_their_family():
+    """Deep trees and a radial kernel are good on one kind of instance, and bad on the other."""
+    settings = {f"tree{d}": {"family": "tree", "depth": d} for d in range(1, 13)}
+    settings |= {f"svm{c}": {"family": "svm", "C": c, "kernel": ["linear", "rbf"][c % 2]} for c in range(12)}
+    effect = [s["depth"] / 6 - 1 if "depth" in s else (s["kernel"] == "rbf") - 0.5 for s in settings.values()]
+    features = niches(40, 2)[1]
+    noise = np.random.default_rng(0).normal(0, 0.05, (40, 24))
+    accuracy = pd.DataFrame(np.outer([1, -1] * 20, effect) + noise, features.index, list(settings))
+    accuracy[["tree2", "tree11", "svm4", "svm5"]] = nan
+    described = hyperparameter_features(settings)
+    ranks = quick().fit(Scenario(accuracy, features, True, algorithm_features=described)).rank([[0, 0.5], [1, 0.5]])
+    assert (ranks["tree11"] < ranks["tree2"]).tolist() == (ranks["svm5"] < ranks["svm4"]).tolist() == [True, False]
+
+
+def test_matchbox_recovers_a_bilinear_table_from_a_third_of_it():
+    losses, features = latent(150, 8, noise=0.05)
+    model = quick("matchbox").fit(Scenario(losses[:120], features).hide(0.67))
+    assert model.rank(features[120:]).corrwith(losses[120:], axis=1, method="spearman").mean() > 0.9
