@@ -8,6 +8,8 @@ from scipy.special import ndtr, ndtri
 from alors.scenario import Scenario
 
 _KNOTS = 512
+_MOST_CELLS = 3000
+_WIDENINGS = 2 ** np.linspace(-1, 1.5, 21)
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(11)
 
 
@@ -80,6 +82,7 @@ class Belief:
     known: np.ndarray
     mean: np.ndarray
     sd: np.ndarray
+    widening: float = 1.0  # of intervals alone: real errors have other tails than a Gaussian
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Belief":
@@ -92,7 +95,7 @@ class Belief:
         return replace(self, mean=np.where(unknown, mean, self.mean), sd=np.where(unknown, sd, 0.0))
 
     def __getitem__(self, index: np.ndarray | tuple[np.ndarray | slice, ...]) -> "Belief":
-        return Belief(self.scale, self.known[index], self.mean[index], self.sd[index])
+        return replace(self, known=self.known[index], mean=self.mean[index], sd=self.sd[index])
 
     @property
     def unknown(self) -> np.ndarray:
@@ -115,3 +118,23 @@ class Belief:
     def at(self, deviations: np.ndarray | float) -> np.ndarray:
         """The loss this many standard deviations above the mean: a quantile or, for normal noise, a draw."""
         return np.where(self.unknown, self.scale.loss(self.mean + deviations * self.sd), self.known)
+
+    def interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
+        """The best and worst loss of a central interval; one that reaches failure gives all its slack to the best."""
+        reach = self.widening * ndtri((1 + level) / 2)
+        may_fail = self.mean + reach * self.sd > self.scale.limit
+        return self.at(np.where(may_fail, -self.widening * ndtri(level), -reach)), self.at(reach)
+
+
+def widening(scale: Scale, mean: np.ndarray, sd: np.ndarray, loss: np.ndarray) -> float:
+    """The factor on these held-out Gaussians with which their 80% intervals cover 80% of the true losses.
+
+    An interval that holds failure alone cannot shrink. It is left out, or the others would have to make up for it.
+    """
+    mean, sd, loss = (cells[:: len(loss) // _MOST_CELLS + 1] for cells in (mean, sd, loss))
+    misses = []
+    for factor in _WIDENINGS:
+        low, high = Belief(scale, np.full_like(mean, np.nan), mean, sd, factor).interval(0.8)
+        covered = ((low <= loss) & (loss <= high))[low < scale.penalty]
+        misses.append(abs(covered.sum() - 0.8 * len(covered)) / (len(covered) + 1) + abs(np.log(factor)) / 100)
+    return float(_WIDENINGS[np.argmin(misses)])

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 from sklearn.base import BaseEstimator
 
+_GUESS_WEIGHT = 1 / 3
+
 
 @dataclass(frozen=True)
 class Neighbourhoods:
@@ -36,6 +38,13 @@ class Neighbourhoods:
             return self.weights() @ values
         blocks = np.array_split(values, values.shape[1] // 64 + 1, axis=1)
         return np.hstack([self.cells @ (self.members @ block) for block in blocks])
+
+    def average_runs(self, table: np.ndarray, guessed: np.ndarray) -> np.ndarray:
+        """The same for a completed table of runs: in how algorithms differ, a guess counts for less than a run."""
+        if not guessed.any():
+            return self.average(table)
+        level, weights = table.mean(axis=1, keepdims=True), np.where(guessed, _GUESS_WEIGHT, 1.0)
+        return self.average(level) + self.average(weights * (table - level)) / self.average(weights)
 
 
 def equal_weights(columns: np.ndarray, chosen: np.ndarray, width: int) -> csr_array:

@@ -66,7 +66,7 @@ class CensoredFactors:
 
     def _update_cells(self) -> None:
         column = self.cells[1]
-        mean, variance = self.left_out()
+        mean, variance = self._left_out()
         _, slope, curvature = evidence(self.values, self.censored, mean, variance + self.noise[column])
         self._update_noise(slope**2 - curvature)
         _, slope, curvature = evidence(self.values, self.censored, mean, variance + self.noise[column])
@@ -96,15 +96,19 @@ class CensoredFactors:
         """The variance of a new run in each cell."""
         return self._row_variance() + self._column_variance() + self.noise
 
-    def left_out(self) -> tuple[np.ndarray, np.ndarray]:
+    def _left_out(self) -> tuple[np.ndarray, np.ndarray]:
         """The noiseless mean and variance of each known cell, given the other cells of its row alone."""
         mean, variance = self.mean()[self.cells], self._row_variance()[self.cells]
         kept = np.maximum(1 - variance * self.precision, 1e-4)
         return (mean - variance * self.pull) / kept, variance / kept
 
+    def held_out(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and standard deviation that each known cell would have if it were hidden."""
+        mean, variance = self._left_out()
+        return mean, np.sqrt(variance + self.noise[self.cells[1]])
+
     def filled(self) -> np.ndarray:
         """Every cell's posterior mean: a known score itself, and for a censored one how far past the limit it is."""
-        table, (mean, variance) = self.mean(), self.left_out()
-        variance = variance + self.noise[self.cells[1]]
-        table[self.cells] = mean + variance * evidence(self.values, self.censored, mean, variance)[1]
+        table, (mean, sd) = self.mean(), self.held_out()
+        table[self.cells] = mean + sd**2 * evidence(self.values, self.censored, mean, sd**2)[1]
         return table

@@ -4,7 +4,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -76,7 +75,7 @@ def uncertainty_columns(
 ) -> dict[str, np.ndarray]:
     if not 0 < level < 1:
         raise InputError(f"the level of an interval must be between 0 and 1, not {level}")
-    low, high = (sign * belief.at(side * ndtri((1 + level) / 2)) for side in (-sign, sign))
+    low, high = (sign * end for end in belief.interval(level)[::sign])
     return {"expected": sign * expected, "chance": chance, "low": low, "high": high}
 
 

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 from scipy.sparse import csr_array
-from scipy.special import ndtri
 
-from alors._belief import Belief
+from alors._belief import Belief, widening
 from alors._numerics import centred, known_mean
 from alors.coldstart.base import ColdStart, Neighbourhoods
 from alors.coldstart.encoding import Encoder
@@ -68,18 +67,20 @@ class Predictor:
         near, truth = held_out[rows], self.training.belief[rows]
         known = ~truth.unknown
         if not self.by_factors:
-            self.trust = _trust(near.average(self.training.risk), self.training.risk[rows], known, self.training)
+            risk = near.average_runs(self.training.risk, self.training.belief.unknown)
+            self.trust = _trust(risk, self.training.risk[rows], known, self.training)
         scores = self.held_out_scores(near)[known]
         self.loss_curve = _rising_curve(scores, truth.known[known])
         self.chance_curve = _rising_curve(scores, -truth.chance()[known]) * [[1], [-1]]
-        self.widening = _widening(self.spread(near), truth)
+        spread = self.spread(near)[known]
+        self.widening = widening(truth.scale, spread.mean, spread.sd, truth.known[known])
         return held_out
 
     def held_out_scores(self, near: Neighbourhoods) -> np.ndarray:
         training = self.training
         if self.by_factors:
             return near.average(training.instance_factors) @ training.algorithm_factors.T
-        risk = near.average(training.risk)
+        risk = near.average_runs(training.risk, training.belief.unknown)
         return risk - (1 - self.trust) * centred(risk - training.mean_loss)
 
     def blind(self, features: pd.DataFrame) -> np.ndarray:
@@ -129,7 +130,7 @@ class Predictor:
         belief = self.training.belief
         mean = near.average(belief.mean)
         variance = near.average(belief.mean**2 + belief.sd**2) - mean**2
-        return Belief(belief.scale, np.full_like(mean, np.nan), mean, self.widening * np.sqrt(variance.clip(1e-4)))
+        return Belief(belief.scale, np.full_like(mean, np.nan), mean, np.sqrt(variance.clip(1e-4)), self.widening)
 
 
 def _trust(predicted: np.ndarray, actual: np.ndarray, known: np.ndarray, training: Training) -> float:
@@ -149,8 +150,3 @@ def _rising_curve(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     knots = np.array([x.min() - span, *(bin_x[a:b].mean() for a, b in pairwise(fit.blocks)), x.max() + span])
     levels = np.array([y.min(), *fit.x[fit.blocks[:-1]], y.max()])
     return np.array([knots, (1 - 1e-6) * levels + 1e-6 * np.interp(knots, knots[[0, -1]], levels[[0, -1]])])
-
-
-def _widening(predicted: Belief, truth: Belief) -> float:
-    errors = (np.abs(truth.mean - predicted.mean) / predicted.sd)[~truth.unknown]
-    return float(np.clip(np.quantile(errors, 0.8) / ndtri(0.9), 0.5, 3))
