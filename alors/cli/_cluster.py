@@ -1,6 +1,8 @@
 """--scheduler: joblib's jobs on a Dask cluster."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,10 +16,37 @@ _PATIENCE = 10  # seconds
 
 @contextmanager
 def cluster(address: str) -> Iterator[None]:
-    with _connected(address) as client:
+    with _connected(address) as client, joblib.parallel_config(_Backend(client)), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
         _check_workers(client, address)
-        with joblib.parallel_config("dask"):
-            yield
+        yield
+
+
+class _Backend(joblib.ParallelBackendBase):
+    """joblib's own Dask backend waits forever for a job that the scheduler has given up, or for a lost scheduler."""
+
+    supports_retrieve_callback = True
+
+    def __init__(self, client: Any) -> None:
+        super().__init__(nesting_level=0)
+        self.client = client
+
+    def effective_n_jobs(self, n_jobs: int | None) -> int:
+        # joblib would run the jobs here if the answer were 1.
+        return max(2, sum(self.client.nthreads().values())) if n_jobs not in (None, 1) else 1
+
+    def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
+        future = self.client.submit(func, pure=False)
+        future.add_done_callback(callback)
+        return future
+
+    def retrieve_result_callback(self, out: Any) -> Any:
+        try:
+            return out.result()
+        except import_extra("distributed", "dask").KilledWorker as error:
+            raise ChildProcessError("a job killed every worker that tried it, perhaps for want of memory") from error
+        except CancelledError as error:
+            raise ConnectionError("the Dask scheduler was lost, or cancelled the work") from error
 
 
 def _connected(address: str) -> Any:

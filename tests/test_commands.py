@@ -1,0 +1,250 @@
+"""The commands, from tables on disk to what they print and write."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from alors import Alors, evaluate
+from alors.cli import COMMANDS
+from aslib_loaders import load_features, load_runs, load_tables, write_aslib
+
+TIMED = ["runs.csv", "--features", "features.csv", "--cutoff", 100]
+SPARSE = ["sparse.csv", *TIMED[1:]]
+SCORED = ["scores.csv", "--features", "features.csv", "--maximize"]
+
+
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    """`left` is quick where x is negative and `=right` where it is positive; `steady` is always middling."""
+    folder, rng = tmp_path_factory.mktemp("tables"), np.random.default_rng(0)
+    x = pd.Series(np.linspace(1, 2, 40) * np.tile([-1, 1], 20), ["007", "@home", *(f"i{i}" for i in range(38))])
+    runs = pd.DataFrame({"left": np.where(x < 0, 2, 100), "=right": np.where(x > 0, 2, 100), "steady": 40}, x.index)
+    runs = runs * rng.uniform(1, 1.2, runs.shape)
+    sparse = runs.mask(np.arange(40)[:, None] % 3 == np.arange(3))
+    for name, table in {"runs": runs, "sparse": sparse, "scores": 1 - runs / 200, "features": x.to_frame("x")}.items():
+        table.rename_axis("instance").to_csv(folder / f"{name}.csv")
+    (folder / "new.csv").write_text("instance,x\n001,-1.5\n+2,1.5\n")
+    for name, goal in {"runs": {"cutoff": 100}, "scores": {"maximize": True}}.items():
+        scenario = load_tables(folder / f"{name}.csv", folder / "features.csv", **goal)
+        Alors(random_state=0).fit(scenario).save(folder / f"{name}.model")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def files(prepared, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(prepared, tmp_path / "work"))
+
+
+@pytest.fixture
+def answer(alors):
+    """The JSON that a command prints."""
+
+    def run(*arguments):
+        result = alors(*arguments, "--json")
+        assert result.exit_code == 0, result.stderr
+        return json.loads(result.stdout)
+
+    return run
+
+
+def test_help(alors):
+    listed = alors("--help").stdout
+    for name in COMMANDS:
+        assert f"  {name} " in listed and f" {name} [OPTIONS]" in alors(name, "--help").stdout
+
+
+def test_evaluate_gives_what_the_library_gives(answer):
+    expected = evaluate(load_tables("runs.csv", "features.csv", cutoff=100), folds=2, hide=0.2, random_state=3)
+    found = answer("evaluate", *TIMED, "--folds", 2, "--hide", 0.2, "--seed", 3, "--picks", "picks.csv")
+    assert found["gap"] == expected.gap < 0.5 and found["verdict"] == expected.verdict
+    assert [row["par10"] for row in found["table"]] == expected.table["par10"].tolist()
+    picks = load_features("picks.csv")
+    assert list(picks.index) == list(expected.picks.index)
+    assert list(picks["algorithm"]) == list(expected.picks["algorithm"])
+
+
+def test_evaluate_compares_and_says_who_loses(alors):
+    text = alors("evaluate", *TIMED, "--selector", "isac", "--selector", "random").stdout
+    assert "10 folds" in text and "random loses to the single best" in text and "random is worse than isac" in text
+
+
+def test_evaluate_scores_schedules(answer):
+    single, scheduled = (answer("evaluate", *TIMED, "--selector", "static", *flag) for flag in ([], ["--schedule"]))
+    assert scheduled["gap"] < single["gap"] == 1
+
+
+def test_evaluate_reports_unknown_runs(answer):
+    found = answer("evaluate", *SPARSE, "--selector", "single-best")["selectors"]["single-best"]
+    assert found["unknown"] == 13 and "13 of 40" in found["notes"][0]
+
+
+def test_evaluate_completion(answer):
+    found = answer("evaluate", *TIMED, "--completion", "--hide", 0.5, "--hide", 0, "--picks", "picks.csv")
+    assert [row["hidden"] for row in found["table"]] == [0, 0.5] and found["table"][0]["gap"] == 0
+    assert set(pd.read_csv("picks.csv")["hidden"]) == {0, 0.5}
+
+
+@pytest.mark.parametrize("selector", ["alors", "classic"])
+def test_fit_then_recommend(alors, answer, selector):
+    assert answer("fit", *TIMED, "--selector", selector, "-o", "model")["features"] == ["x"]
+    assert Alors.load("model").decision == {"alors": "expected_loss", "classic": "factors"}[selector]
+    header, *rows = (line.split() for line in alors("recommend", "model", "new.csv").stdout.splitlines())
+    assert header == ["instance", "algorithm", "expected", "chance"]
+    assert [row[:2] for row in rows] == [["001", "left"], ["+2", "=right"]]
+
+
+def test_fit_takes_steps(answer):
+    assert answer("fit", "example", "--steps", "structure", "-o", "model")["feature_steps"] == ["size", "structure"]
+
+
+def test_recommend_top(answer):
+    rows, model = answer("recommend", "runs.model", "new.csv", "--top", 9), Alors.load("runs.model")
+    assert [(row["rank"], row["algorithm"]) for row in rows[:3]] == [(1, "left"), (2, "steady"), (3, "=right")]
+    expected = model.predict(load_features("new.csv"))
+    assert [row["expected"] for row in rows] == [expected.at[row["instance"], row["algorithm"]] for row in rows]
+    assert rows[0]["chance"] > 0.8 > 0.2 > rows[2]["chance"]
+
+
+def test_recommend_gives_a_quality_with_its_interval(alors):
+    header, row, _ = (line.split() for line in alors("recommend", "scores.model", "new.csv").stdout.splitlines())
+    assert header[2:] == ["expected", "low", "high"] and row[1] == "left"
+    assert float(row[3]) <= float(row[4]) and float(row[2]) > 0.9
+
+
+def test_a_revealed_row_gives_its_true_best(answer):
+    Path("few.csv").write_text("instance,left,=right,steady\n001,timeout,9,7\n")
+    first, second = answer("recommend", "runs.model", "new.csv", "--runs", "few.csv")
+    assert (first["algorithm"], first["expected"], second["algorithm"]) == ("steady", pytest.approx(7), "=right")
+
+
+def test_runs_stand_in_for_features(answer):
+    Path("few.csv").write_text("instance,algorithm,time,status\nq,left,100,timeout\n")
+    assert [row["algorithm"] for row in answer("recommend", "runs.model", "--runs", "few.csv")] == ["=right"]
+    assert answer("schedule", "runs.model", "--runs", "few.csv")["q"][-1] == "=right"
+
+
+def test_a_table_laid_out_like_the_training_one_may_keep_its_groups(alors):
+    load_features("features.csv").assign(family=list("abcd") * 10).to_csv("features.csv")
+    alors("fit", *TIMED, "--groups", "family", "-o", "model")
+    result = alors("recommend", "model", "features.csv")
+    assert len(result.stdout.splitlines()) == 41 and "'family' is no feature" in result.stderr
+
+
+def test_csv_keeps_text_as_text_and_reads_back(alors):
+    assert alors("recommend", "runs.model", "new.csv", "-o", "out.csv").stdout == ""
+    assert "\n'+2,1,'=right," in Path("out.csv").read_text()
+    assert load_features("out.csv")["algorithm"].to_dict() == {"001": "left", "+2": "=right"}
+
+
+def test_the_challenges_round_trip(alors, answer):
+    scenario = load_tables("runs.csv", "features.csv", cutoff=100)
+    write_aslib(scenario.subset(scenario.instances[10:]), "train")
+    write_aslib(scenario.subset(scenario.instances[:10]), "test")
+    os.remove("test/algorithm_runs.arff")
+    alors("fit", "train", "-o", "model")
+    Path("plans.json").write_text(alors("schedule", "model", "test", "--json").stdout)
+    plans = Alors.load("model").schedule(scenario.features[:10])
+    assert json.loads(Path("plans.json").read_text()) == {name: plan.to_list() for name, plan in plans.items()}
+    assert alors("schedule", "model", "test").stdout.splitlines()[0] == f"007: {plans['007']}"
+    found = answer("evaluate", *TIMED, "--plans", "plans.json", "--selector", "alors", "--schedule")["selectors"]
+    assert found["plans"]["gap"] == found["alors"]["gap"] < 0.2
+
+
+def test_complete(alors, answer):
+    assert answer("complete", *SPARSE, "-o", "full.csv") == {"output": "full.csv", "known": 80, "filled": 40}
+    known, full = load_tables("sparse.csv", cutoff=100).loss, load_runs("full.csv")
+    assert full.notna().all(axis=None) and Path("full.csv").read_text().startswith("instance,left,'=right,steady\n007,")
+    pd.testing.assert_frame_equal(full.where(known.notna()), known)
+    alors("complete", *SPARSE, "--uncertainty", "-o", "cells.csv")
+    cells = pd.read_csv("cells.csv")
+    np.testing.assert_allclose(cells["expected"], full.to_numpy().ravel())
+    assert cells["known"].tolist() == known.notna().to_numpy().ravel().tolist()
+
+
+def test_suggest_for_a_table(alors, answer):
+    known = load_runs("sparse.csv")
+    cells = {(row["instance"], row["algorithm"]) for row in answer("suggest", *SPARSE, "-n", 7)}
+    assert len(cells) == 7 and all(np.isnan(known.at[cell]) for cell in cells)
+    assert 100 < sum(row["expected_time"] for row in answer("suggest", *SPARSE, "--budget", 200)) <= 200
+    assert "Every run has been made" in alors("suggest", *TIMED, "-n", 3).stderr
+
+
+def test_suggest_for_an_empty_table(alors):
+    Path("empty.csv").write_text("instance,a,b\n")
+    alors("suggest", "empty.csv", "--features", "features.csv", "-n", 100, "-o", "next.csv")
+    assert load_runs("next.csv").shape == (40, 2) and len(pd.read_csv("next.csv")) == 80
+
+
+def test_suggest_for_a_new_instance(answer):
+    rows = answer("suggest", "runs.model", "--features", "new.csv", "-n", 1)
+    assert rows == Alors.load("runs.model").suggest(load_features("new.csv"), n=1).to_dict("records")
+    assert [row["instance"] for row in rows] == ["001", "+2"]
+    Path("few.csv").write_text("instance,left\nq,timeout\n")
+    rows = answer("suggest", "runs.model", "--runs", "few.csv", "-n", 5)
+    assert {row["algorithm"] for row in rows} == {"=right", "steady"}
+
+
+@pytest.mark.parametrize(
+    "costs", ["algorithm,time\nleft,9\n=right,9\nsteady,2\n", "instance,left,=right,steady\np,9,timeout,1\nq,8,,3\n"]
+)
+def test_suggest_under_a_budget_with_given_costs(answer, costs):
+    Path("costs.csv").write_text(costs)
+    rows = answer("suggest", "scores.model", "--budget", 5, "--costs", "costs.csv")
+    assert [(row["algorithm"], row["expected_time"]) for row in rows] == [("steady", 2)]
+
+
+MISTAKES = [
+    ("evaluate absent.csv", "", "absent.csv does not exist"),
+    ("evaluate example --selecter isac", "", "--selecter"),
+    ("evaluate example --selector izac", "", "unknown selector 'izac'"),
+    ("evaluate example --hide 50", "", "--hide"),
+    ("evaluate example --hide 0.1 --hide 0.2", "", "--hide once"),
+    ("evaluate example --jobs 0", "", "--jobs"),
+    ("evaluate example --completion --folds 3", "", "--folds cannot be used"),
+    ("evaluate example --picks absent/picks.csv", "", "the folder absent does not exist"),
+    ("evaluate example --picks picks.xlsx", "", "ends in .csv"),
+    ("evaluate runs.model", "", "runs.model is a model"),
+    ("evaluate runs.csv --plans given", '{\n"007": [', "given, line 2"),
+    ("evaluate runs.csv --plans given", '{"007": ["left"], "007": ["steady"]}', "more than one plan for '007'"),
+    ("evaluate runs.csv --plans given", '[["left"]]', "given must hold plans"),
+    ("evaluate runs.csv --plans given", "[" * 100_000, "nested too deeply"),
+    ("evaluate runs.csv --plans given --picks kept", '{"007": ["lift"]}', "'007' has 'lift'"),
+    ("evaluate runs.csv --plans given --schedule", '{"007": ["left"]}', "add --selector"),
+    ("fit given -o kept", "instance,a,b\nx,1,2\ny,1\n", "given, line 3"),
+    ("fit given -o kept", "instance,a,b\nx,,\n", "no runs"),
+    ("fit runs.csv --features new.csv -o kept", "", "new.csv has no row for '007'"),
+    ("fit example --steps sise -o kept", "", "'sise'"),
+    ("fit runs.csv -o ./runs.csv", "", "one of the inputs"),
+    ("fit runs.csv -o .", "", "it is a folder"),
+    ("complete sparse.csv -o sparse.csv", "", "one of the inputs"),
+    ("recommend absent.model new.csv", "", "absent.model"),
+    ("recommend runs.csv new.csv", "", "runs.csv is damaged, or is not an alors model"),
+    ("recommend runs.model", "", "give FEATURES, --runs"),
+    ("recommend runs.model new.csv --top 0", "", "--top"),
+    ("recommend runs.model given -o kept", "instance,x,z\nq,1,2\n", "given: unknown feature 'z'"),
+    ("recommend runs.model --runs given -o kept", "instance,lift\nq,1\n", "given: unknown algorithm 'lift'"),
+    ("recommend runs.model --runs given", "instance,left\nq,-1\n", "negative"),
+    ("recommend runs.model --runs given", "instance,algorithm,time\nq,left,1\nq,left,2\n", "contradict"),
+    ("schedule runs.model new.csv --runs given", "instance,left\nq,1\n", "'q'"),
+    ("suggest sparse.csv", "", "give -n, --budget"),
+    ("suggest sparse.csv --budget 9", "", "costs"),
+    ("suggest sparse.csv -n 1 --costs given", "algorithm,time\nleft,1\n", "given has no time for '=right'"),
+    ("suggest sparse.csv -n 1 --runs runs.csv", "", "--runs goes with a model"),
+    ("suggest runs.model -n 1 --cutoff 5", "", "--cutoff cannot be used with a model"),
+]
+
+
+@pytest.mark.parametrize(("line", "given", "message"), MISTAKES, ids=[f"{m[0]}: {m[2]}" for m in MISTAKES])
+def test_a_mistake_is_one_message_and_changes_no_file(alors, line, given, message):
+    Path("given").write_text(given)
+    Path("kept").write_text("an earlier output")
+    before = {file: file.read_bytes() for file in Path().iterdir()}
+    result = alors(*line.split())
+    assert result.exit_code in (1, 2) and result.stdout == ""
+    assert result.stderr.count("Error: ") == 1 and message in result.stderr.splitlines()[-1]
+    assert {file: file.read_bytes() for file in Path().iterdir()} == before
