@@ -18,7 +18,7 @@ from alors.evaluation.results import gap_interval, shown
 from alors.scenario import Scenario
 from alors.selectors import Alors, SingleBest
 
-_SHARES = (0.0, 0.2, 0.5, 0.8)
+_SHARES = (0.0, 0.5, 0.8)
 _LEAST_HIDDEN = 1000  # runs on which completion's skill is measured; a small table is hidden several times
 _MOST_REPEATS = 5
 _TREES = 100

@@ -10,6 +10,7 @@ _LEAST_ROOM = 0.02
 _GOOD_GAP = 0.5
 _LEAST_SKILL = 0.15
 _LEAST_COMPARED = 30
+_LEAST_RUNS = 3
 _NEARLY_ALL = 0.8
 _INSTANCES_PER_ALGORITHM = 10
 
@@ -49,32 +50,34 @@ class Evidence:
 def finding_of(evidence: Evidence) -> tuple[str, str]:
     """The first finding that fits, and its sentence."""
     e, gap = evidence, evidence.evaluation.gap
-    if e.room < _LEAST_ROOM and (e.algorithms == 1 or e.compared >= _LEAST_COMPARED or e.known == 1):
+    works = gap <= _GOOD_GAP and e.beats
+    if e.room < _LEAST_ROOM and (e.compared >= _LEAST_COMPARED or e.known == 1):
         return "nothing to gain", "Even a perfect selector would hardly beat the single best algorithm: just use that."
-    if gap <= _GOOD_GAP and e.beats and e.compared >= _LEAST_COMPARED:
-        return (
-            "working well",
-            f"Selection pays here: on new instances it closes {1 - gap:.0%} of the gap to perfect picks.",
-        )
-    if shortage := _shortage(e):
-        more = "more instances" if e.known >= _NEARLY_ALL else "more runs"
-        return "too few runs", f"{shortage}: add {more} before you judge the features."
+    if shortage := _shortage(e, works):
+        more = "instances" if e.known >= _NEARLY_ALL else "runs"
+        return "too few runs", f"{shortage}: add more {more} before you judge selection or the features."
+    if works:
+        return "working well", f"Selection pays: on new instances it closes {1 - gap:.0%} of the gap to perfect picks."
     if e.free_gap is None:
-        return (
-            "no features",
-            "There is room to gain, but picking for a new instance needs features, or a few runs on it.",
-        )
+        return "no features", "There is room to gain, but a pick for a new instance needs features, or runs on it."
     return "inadequate features", f"{_feature_fault(e, e.free_gap)}."
 
 
-def _shortage(e: Evidence) -> str:
-    """Why the runs are too few, or "" if they are not."""
-    full = e.known >= _NEARLY_ALL
+def _shortage(e: Evidence, works: bool) -> str:
+    """Why the runs are too few, or "" if they are not.
+
+    A good gap alone does not clear a sparse table, since it only tests the choice among an instance's few known runs.
+    """
+    full, many = e.known >= _NEARLY_ALL, e.compared >= _INSTANCES_PER_ALGORITHM * e.algorithms
     if e.compared < _LEAST_COMPARED:
         return f"The algorithms can be compared on only {e.compared} of the instances"
-    if e.skill < _LEAST_SKILL and not (full and e.compared >= _INSTANCES_PER_ALGORITHM * e.algorithms):
+    if sum([full, many, works]) >= 2:
+        return ""
+    if not full and (runs := e.known * e.algorithms) < _LEAST_RUNS:
+        return f"An instance has only {runs:.1f} runs on average"
+    if e.skill < _LEAST_SKILL:
         return "The known runs hardly predict each other"
-    return "Selection is still improving as runs are added" if e.learning and not full else ""
+    return "Selection is still improving as runs are added" if e.learning and not (full or works) else ""
 
 
 def _feature_fault(e: Evidence, free_gap: float) -> str:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from alors._belief import failures
-from alors._numerics import centred
 from alors.diagnostics._latent import Latent, Source, plane
 from alors.scenario import Scenario
 
@@ -54,7 +53,7 @@ def portfolio(source: Source) -> Portfolio:
     table = _known_runs(scenario)[run].assign(marginal=_marginal(loss), shapley=_shapley(loss))
     table = table.sort_values("shapley", ascending=False, kind="stable")
     # Algorithms are as far apart as their columns of U Vᵀ, and R of U = QR keeps those distances.
-    spread = np.linalg.qr(centred(latent.factors.T).T, mode="r")
+    spread = np.linalg.qr(latent.factors - latent.factors.mean(axis=0)).R
     positions = pd.DataFrame(plane(latent.algorithm_factors[run] @ spread.T), names, ["x", "y"]).loc[table.index]
     subsets, cactus = _subsets(loss, names, scenario.sign), _cactus(scenario, table.index)
     return Portfolio(table, subsets, cactus, positions, scenario.cutoff)

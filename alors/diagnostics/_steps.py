@@ -22,7 +22,7 @@ def step_gains(source: Source, *, random_state: int | None = 0, n_jobs: int | No
         A row per step: its number of `features` and mean `cost`. The others are mean gains in the measure's units,
         so that higher is better. `gain` is over the single best, for the step with its prerequisites alone, if they
         were free; `net` is the same with their costs paid. `added` is what it adds, paid, to the steps that can run
-        without it. Runs that were never made are filled in by the completion.
+        without it, with its standard `error`. Runs that were never made are filled in by the completion.
     """
     latent = Latent.of(source)
     scenario, everything = latent.scenario, latent.scenario.with_prerequisites(latent.scenario.steps)
@@ -36,28 +36,31 @@ def step_gains(source: Source, *, random_state: int | None = 0, n_jobs: int | No
         {
             "features": len(scenario.steps[step].provides),
             "cost": scenario.feature_costs[step].mean(),
-            "gain": free[()] - free[alone[step]],
-            "net": paid[()] - paid[alone[step]],
-            "added": paid[without[step]] - paid[beside[step]],
+            "gain": (free[()] - free[alone[step]]).mean(),
+            "net": (paid[()] - paid[alone[step]]).mean(),
+            "added": (added := pd.Series(paid[without[step]] - paid[beside[step]])).mean(),
+            "error": added.sem(),
         }
         for step in alone
     ]
-    table = pd.DataFrame(rows, pd.Index(list(alone), name="step"), ["features", "cost", "gain", "net", "added"])
+    table = pd.DataFrame(
+        rows, pd.Index(list(alone), name="step"), ["features", "cost", "gain", "net", "added", "error"]
+    )
     return table.sort_values("net", ascending=False, kind="stable")
 
 
-def _losses(latent: Latent, steps: tuple[str, ...], seed: int | None) -> tuple[float, float]:
-    """The mean loss of the held-out picks, with these steps free and with them paid for."""
+def _losses(latent: Latent, steps: tuple[str, ...], seed: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """The loss of each held-out pick, with these steps free and with them paid for."""
     scenario, picks = latent.scenario, _held_out_picks(latent, steps, seed)
     cells = np.arange(len(picks)), picks
     if not scenario.cutoff:
-        return (latent.belief.expected()[cells].mean(),) * 2
+        return (latent.belief.expected()[cells],) * 2
     times = draw_times(latent.belief, np.random.default_rng(seed))[cells]
     return _par10(scenario, times), _par10(scenario, after_steps(scenario, steps, times))
 
 
-def _par10(scenario: Scenario, cutoffs: np.ndarray) -> float:
-    return float(np.where(cutoffs > 1, scenario.penalty, cutoffs * scenario.cutoff).mean())
+def _par10(scenario: Scenario, cutoffs: np.ndarray) -> np.ndarray:
+    return np.where(cutoffs > 1, scenario.penalty, cutoffs * scenario.cutoff)
 
 
 def _held_out_picks(latent: Latent, steps: tuple[str, ...], seed: int | None) -> np.ndarray:

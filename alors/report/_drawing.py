@@ -63,7 +63,10 @@ def side_labels(ax: Axes, names: Sequence[str], points: np.ndarray, left: bool =
             annotation_clip=False,
             parse_math=False,
             zorder=2,
-            **{"ha": "right" if left else "left", "va": "center", "fontsize": 8.5, "color": INK},
+            ha="right" if left else "left",
+            va="center",
+            fontsize=8.5,
+            color=INK,
         )
 
 

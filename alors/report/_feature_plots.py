@@ -55,7 +55,13 @@ def plot_distortion(distortion: pd.DataFrame, ax: Axes | None = None) -> Axes:
         bands = distortion[names].quantile(shares).to_numpy().T
         colours = colormaps["viridis"](np.linspace(0.05, 0.95, len(names)))
         ax.stackplot(
-            shares, bands, colors=colours, edgecolor="white", linewidth=min(0.5, 8 / len(names)), rasterized=True
+            shares,
+            bands,
+            colors=colours,
+            edgecolor="white",
+            linewidth=0.4 * (len(names) <= 30),
+            antialiased=len(names) <= 30,
+            rasterized=True,
         )
         half, places = _MOST_BANDS_NAMED // 2, np.arange(len(names))
         named, middles = (places < half) | (places >= len(names) - half), bands[:, -1].cumsum() - bands[:, -1] / 2

@@ -37,6 +37,7 @@ def render(report: "Report") -> str:
         beats=evaluation.interval()[1] < 1,
         subset=(enough.iloc[0] if len(enough) else subsets.iloc[-1]).fillna({"gap": 0}),
         measure="PAR10" if report.scenario.cutoff else report.scenario.measure,
+        incomplete=bool(report.scenario.performance.isna().any(axis=None)),
         version=__version__,
     )
 

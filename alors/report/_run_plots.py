@@ -22,7 +22,7 @@ from alors.report._drawing import (
     side_labels,
 )
 
-_MOST_NAMED = 40
+_A_SIDE = 20
 _MOST_CURVES = 100
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1)))
 
@@ -91,11 +91,12 @@ def plot_cactus(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
 def plot_algorithms(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
     """Draw the algorithms in latent space, sized by Shapley value; the first 40 are named."""
     points, shapley = portfolio.positions, portfolio.algorithms["shapley"]
-    named = points.head(_MOST_NAMED).sort_values("x")
-    ax = ax or new_axes(max(3.2, 0.12 * len(named)))
+    named = points.head(2 * _A_SIDE).sort_values("x")
+    split = np.clip((named["x"] < (named["x"].min() + named["x"].max()) / 2).sum(), len(named) - _A_SIDE, _A_SIDE)
+    ax = ax or new_axes(max(3.4, 0.2 * max(split, len(named) - split)))
     sizes = 12 + 110 * shapley / (shapley.max() or 1)
     ax.scatter(points["x"], points["y"], sizes, color=BLUE, edgecolors="white", linewidths=0.6, zorder=3)
-    for side, left in ((named.iloc[: len(named) // 2], True), (named.iloc[len(named) // 2 :], False)):
+    for side, left in ((named.iloc[:split], True), (named.iloc[split:], False)):
         side_labels(ax, list(side.index), side.to_numpy(), left, most=22)
     ax.set(xticks=[], yticks=[])
     ax.margins(0.08)
