@@ -4,15 +4,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, ndtri
 
 from alors._belief import Belief
 from alors._frames import labelled, numeric, refuse_cells, rows_for
 from alors._ordering import by_name
 from alors.completion.bayesian import Bayesian
-from alors.errors import InputError, listing
+from alors.errors import InputError, listing, require_counts
 from alors.scenario import Scenario
 
-_DRAWS = 12
+_QUANTILES = 12
+_JITTER = 0.5
 
 
 def suggest(
@@ -45,7 +47,8 @@ def suggest(
     belief = Bayesian(random_state=random_state).fit(scenario).belief_ if known.any() else None
     times = _times(belief, scenario.cutoff, costs, scenario.instances, scenario.algorithms)
     _check_limits(n, budget, times)
-    worth = _worth(belief, known, rng) / (1 if budget is None else times + times.mean() / 10 + 1e-12)
+    worth = _in_rotation(known.shape, rng) if belief is None else _knowledge_gradient(belief, rng)
+    worth = worth / (1 if budget is None else times + times.mean() / 10 + 1e-12)
     order = np.argsort(-_spread_out(worth, known), axis=None, kind="stable")[: (~known).sum()]
     if budget is not None:
         order = order[_affordable(times.ravel()[order], budget)]
@@ -53,28 +56,50 @@ def suggest(
     return _listed(scenario.instances[rows], scenario.algorithms[columns], times[rows, columns])
 
 
-def _worth(belief: Belief | None, known: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    return rng.random(known.shape)
+def _in_rotation(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    """With nothing known: a worth that takes the instances in turn, each with the next algorithm."""
+    rows, columns = rng.permutation(shape[0])[:, None], rng.permutation(shape[1])
+    return 1 / (1 + (rows - columns) % shape[1] + rows / shape[0])
+
+
+def _knowledge_gradient(belief: Belief, rng: np.random.Generator) -> np.ndarray:
+    """How much each run is expected to lower the risk of its instance's best pick (Frazier et al. 2008).
+
+    The runs of one batch cannot learn from each other, so noise keeps them from all making the same bet.
+    """
+    risk, quantiles = belief.risk(), ndtri((np.arange(_QUANTILES) + 0.5) / _QUANTILES)
+    variance = sum((belief.scale.risk(belief.at(z)) - risk) ** 2 for z in quantiles) / _QUANTILES
+    sd = np.sqrt(variance) + 1e-9 * (np.ptp(risk) or 1)
+    leaders = np.sort(risk, axis=1)[:, :2]
+    z = -np.abs(risk - np.where(risk <= leaders[:, :1], leaders[:, -1:], leaders[:, :1])) / sd
+    gain = sd * (z * ndtr(z) + np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) + 1e-9)
+    return gain * rng.lognormal(sigma=_JITTER, size=gain.shape)
 
 
 def _spread_out(worth: np.ndarray, known: np.ndarray) -> np.ndarray:
-    return np.where(known, -np.inf, worth)
+    """An instance's k-th run, made or suggested, counts for a k-th of its worth."""
+    worth = np.where(known, -np.inf, worth)
+    return worth / (1 + (-worth).argsort(axis=1).argsort(axis=1) + known.sum(axis=1, keepdims=True))
 
 
 def next_for_instance(
-    sample: Belief, instance: str, algorithms: pd.Index, n: int | None, budget: float | None, costs: Any
+    sample: Belief, ranks: pd.Series, n: int | None, budget: float | None, costs: Any
 ) -> pd.DataFrame:
-    """Greedily, the run that most lowers the expected best loss over a sample of what the instance's row may be."""
-    times = _times(sample, sample.scale.cutoff, costs, pd.Index([instance]), algorithms)[0]
+    """Greedily, the run that most lowers the expected best loss over a sample of what the instance's row may be.
+
+    `ranks` is named after the instance. It settles ties, and the first run when there are none and time is free.
+    """
+    times = _times(sample, sample.scale.cutoff, costs, pd.Index([ranks.name]), ranks.index)[0]
     _check_limits(n, budget, times)
-    draws, open_ = sample.at(np.random.default_rng(0).standard_normal(sample.mean.shape)), sample.unknown[0]
-    best = draws[:, ~open_].min(axis=1, initial=draws.max())
-    by_mean, chosen, left = np.argsort(draws.mean(axis=0), kind="stable"), list[int](), budget
+    rows, open_ = sample.at(0.0), sample.unknown[0]
+    best = rows[:, ~open_].min(axis=1, initial=max(rows.max(), sample.scale.penalty))
+    order, chosen, left = ranks.to_numpy().argsort(), list[int](), budget
     while len(chosen) != n and (fits := open_ & (left is None or times <= left)).any():
-        gains = np.maximum(best[:, None] - draws, 0).mean(axis=0) / (1 if left is None else times + left / 10 + 1e-12)
-        chosen.append(pick := by_mean[np.where(fits, gains, -1)[by_mean].argmax()])
-        best, open_[pick], left = np.minimum(best, draws[:, pick]), False, None if left is None else left - times[pick]
-    return _listed([instance] * len(chosen), algorithms[chosen], times[chosen])
+        gains = np.maximum(best[:, None] - rows, 0).mean(axis=0) / (1 if left is None else times + left / 10 + 1e-12)
+        pick = order[0 if left is None and open_.all() else np.where(fits, gains, -1)[order].argmax()]
+        best, open_[pick], left = np.minimum(best, rows[:, pick]), False, None if left is None else left - times[pick]
+        chosen.append(pick)
+    return _listed([ranks.name] * len(chosen), ranks.index[chosen], times[chosen])
 
 
 def _times(belief: Belief | None, cutoff: float | None, costs: Any, instances: pd.Index, algorithms: pd.Index) -> Any:
@@ -106,6 +131,7 @@ def _check_limits(n: int | None, budget: float | None, times: np.ndarray) -> Non
         raise InputError("give a number of runs or a time budget")
     if not all(limit is None or limit > 0 for limit in (n, budget)):
         raise InputError("the number of runs and the time budget must be positive")
+    require_counts(n=n or 1)
     if budget is not None and np.isnan(times).any():
         raise InputError("with a quality measure, a time budget needs the costs of the runs")
 

@@ -16,7 +16,7 @@ def make_artificial(
     noise: float = 0.1,
     random_state: int | None = 0,
 ) -> Scenario:
-    """Instances and algorithms as random points; performance is their distance plus Gaussian noise, and lower is better.
+    """Instances and algorithms as random points; performance is their distance plus Gaussian noise, lower is better.
 
     The points are uniform in the unit cube, and their coordinates are the features of both. `noise` is the noise's
     standard deviation. The paper's own generator is not public: this one is ours, so only trends compare.

@@ -29,6 +29,11 @@ class Neighbourhoods:
         cells = hstack([self.cells * ~rows[:, None], other.cells * rows[:, None]], format="csr")
         return Neighbourhoods(cells, vstack([self.members, other.members], format="csr"))
 
+    def given(self, chances: np.ndarray) -> "Neighbourhoods":
+        """These neighbourhoods after an event that has this chance on each training instance."""
+        members = csr_array(self.members * np.maximum(chances, 1e-6))
+        return Neighbourhoods(csr_array(self.cells / (self.cells @ members.sum(axis=1))[:, None]), members)
+
     def weights(self) -> csr_array:
         return self.cells @ self.members
 

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import check_random_state
 
 from alors.coldstart.base import ColdStart, Neighbourhoods, equal_weights
-from alors.errors import InputError
+from alors.errors import InputError, require_counts, require_known
 
 _SAMPLE_SHARE = 0.8
 _CHUNK = 2000
@@ -54,14 +54,16 @@ class Forest(ColdStart):
     def _fit_held_out(self, features: np.ndarray, factors: np.ndarray) -> Neighbourhoods:
         features, n = np.ascontiguousarray(features, np.float32), len(features)
         n_trees = int(np.clip(100_000 // n, 100, 300)) if self.n_trees is None else self.n_trees
-        if n_trees < 2 or self.max_samples < 1:
-            raise InputError("a forest needs at least two trees, and one instance for each")
+        require_counts(n_trees=n_trees, min_leaf=self.min_leaf or 1, max_samples=self.max_samples)
+        require_known([self.splitter], ["random", "best"], "splitter")
+        if not 0 < self.max_features <= 1:
+            raise InputError(f"max_features must be a share above 0 and up to 1, not {self.max_features!r}")
         rng = check_random_state(self.random_state)
         size = max(1, min(int(_SAMPLE_SHARE * n), self.max_samples))
         in_bag = np.array([rng.permutation(n) < size for _ in range(n_trees)]).T
         # Rounding keeps floating-point dust, as from a change of units, from deciding between equal splits.
         targets = np.round(factors / (np.abs(factors).max() or 1) * 2**16)
-        trees = []
+        trees: list[Any] = []
         for rows in in_bag.T:
             with config_context(skip_parameter_validation=bool(trees)):
                 trees.append(self._grow(features[rows], targets[rows], rng))
@@ -77,7 +79,7 @@ class Forest(ColdStart):
     def _grow(self, features: np.ndarray, targets: np.ndarray, rng: np.random.RandomState) -> Any:
         tree = DecisionTreeRegressor(
             splitter=self.splitter,
-            min_samples_leaf=max(2, len(features) // 1500) if self.min_leaf is None else self.min_leaf,
+            min_samples_leaf=self.min_leaf or max(2, len(features) // 1500),
             max_features=int(np.ceil(self.max_features * features.shape[1])),
             random_state=rng,
         )

@@ -12,6 +12,7 @@ from alors.coldstart.encoding import Encoder
 from alors.coldstart.forest import Forest
 from alors.completion._censored import CensoredFactors
 from alors.completion.base import Completion
+from alors.errors import require_counts
 from alors.scenario import Scenario
 
 _FIRST_SWEEPS = 20
@@ -38,6 +39,7 @@ class Bayesian(Completion):
         self.random_state = random_state
 
     def _infer(self, scenario: Scenario) -> tuple[Belief, np.ndarray, np.ndarray]:
+        require_counts(n_factors=self.n_factors)
         belief = Belief.of(scenario)
         if belief.unknown.any():
             belief = self._posterior(belief, scenario)
@@ -49,8 +51,8 @@ class Bayesian(Completion):
         known, rng = ~belief.unknown, check_random_state(self.random_state)
         rank = int(np.clip(known.sum() / known.any(axis=1).sum(), 3, 20))
         model = CensoredFactors(belief.mean, belief.scale.limit, rank)
-        rows = _Prior(scenario.features, known.any(axis=1), rng)
-        columns = _Prior(scenario.algorithm_features, known.any(axis=0), rng)
+        rows = _Prior(scenario.features, known, rng)
+        columns = _Prior(scenario.algorithm_features, known.T, rng)
         model.run(_FIRST_SWEEPS)
         for step in [1.0] + [0.5] * (_ROUNDS - 1):
             if rows.informed:
@@ -73,8 +75,9 @@ class Bayesian(Completion):
 class _Prior:
     """How each row of a table should differ from the mean row, judging by other rows with similar features."""
 
-    def __init__(self, features: pd.DataFrame | None, run: np.ndarray, rng: np.random.RandomState) -> None:
-        features = pd.DataFrame(index=range(len(run))) if features is None else features
+    def __init__(self, features: pd.DataFrame | None, known: np.ndarray, rng: np.random.RandomState) -> None:
+        features = pd.DataFrame(index=range(len(known))) if features is None else features
+        run = known.sum(axis=1) > 0
         encoder = Encoder.of(features[run])
         self.informed, self.features, self.run, self.rng = bool(encoder.names), encoder(features), run, rng
 

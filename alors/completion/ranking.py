@@ -17,7 +17,7 @@ class Ranking(Completion):
     a sort and not from an assignment problem, and both factors are optimised together by L-BFGS.
     """
 
-    def __init__(self, *, n_factors: int = 10, penalty: float = 0.1, n_iterations: int = 60) -> None:
+    def __init__(self, *, n_factors: int = 10, penalty: float = 1.0, n_iterations: int = 40) -> None:
         self.n_factors = n_factors
         self.penalty = penalty
         self.n_iterations = n_iterations

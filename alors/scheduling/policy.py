@@ -78,7 +78,7 @@ class Policy:
             for toll in _TOLLS
         ]
         best = clearly_best([_par10(outcome) for outcome in outcomes], errors=1)
-        finish, presolve = outcomes[best], []
+        finish, presolve = outcomes[best], list[tuple[int, float]]()
         if scenario.feature_costs[list(steps)].to_numpy().any():
             presolve, finish = _presolvers(times, finish)
             # The static schedule is fitted to these very instances, so it has to win by more.
@@ -92,6 +92,13 @@ class Policy:
         near = neighbourhoods.weights()[:, self.rows].toarray()
         share = trust * (1 - _BACKGROUND)
         return share * near / np.maximum(near.sum(axis=1, keepdims=True), 1e-12) + (1 - share) / len(self.rows)
+
+    def unsolved(self, times: np.ndarray) -> np.ndarray:
+        """The chance that pre-solving fails on instances with these runs."""
+        chances = np.ones(len(times))
+        for algorithm, budget in self.presolve:
+            chances *= 1 - finish_chance(times[:, algorithm], budget)
+        return chances
 
     def _static_plan(self, main: int | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         last = np.array([_par10(self.times).mean(axis=0).argmin() if main is None else main])
@@ -107,9 +114,7 @@ class Policy:
     def schedules(
         self, near: Neighbourhoods, trust: float, main: np.ndarray, steps: Sequence[str], names: pd.Index
     ) -> list[Schedule]:
-        unsolved = np.ones(len(self.times))  # hedges only matter where pre-solving has failed
-        for algorithm, budget in self.presolve:
-            unsolved *= 1 - finish_chance(self.times[:, algorithm], budget)
+        unsolved = self.unsolved(self.times)  # hedges only matter where pre-solving has failed
         presolve = tuple((names[algorithm], self._seconds(budget)) for algorithm, budget in self.presolve)
         hedger, plans = Hedger(self.times, self.left), []
         for rows in np.array_split(np.arange(len(main)), len(main) // _CHUNK + 1):

@@ -28,9 +28,10 @@ class Schedule:
 
     def to_list(self) -> list[str | list[str | float]]:
         """The plan in the form of the 2017 Open Algorithm Selection Challenge."""
-        return [*map(list, self.presolve), *self.steps, *map(list, self.hedges), self.main]  # type: ignore[arg-type]
+        presolve, hedges = ([list[str | float](run) for run in runs] for runs in (self.presolve, self.hedges))
+        return [*presolve, *self.steps, *hedges, self.main]
 
     def __str__(self) -> str:
         presolve, hedges = ([f"{name} for {time:.3g}" for name, time in runs] for runs in (self.presolve, self.hedges))
-        steps = [f"features ({', '.join(self.steps)})"] if self.steps else []
+        steps = [f"features ({', '.join(self.steps)})".removesuffix(" (features)")] if self.steps else []
         return " → ".join([*presolve, *steps, *hedges, self.main])

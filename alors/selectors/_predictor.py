@@ -1,6 +1,6 @@
 """From features to expected performance, through the training instances that lie near in the latent space."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.optimize import isotonic_regression
 from scipy.sparse import csr_array
 
 from alors._belief import Belief, widening
-from alors._numerics import centred, known_mean
+from alors._numerics import centred, clearly_best, known_mean
 from alors.coldstart.base import ColdStart, Neighbourhoods
 from alors.coldstart.encoding import Encoder
 
@@ -30,6 +30,14 @@ class Training:
     @classmethod
     def of(cls, belief: Belief, instance_factors: np.ndarray, algorithm_factors: np.ndarray) -> "Training":
         return cls(belief, belief.risk(), belief.expected().mean(axis=0), instance_factors, algorithm_factors)
+
+    def with_best_risk(self, held_out: Neighbourhoods, rows: np.ndarray) -> "Training":
+        """Count plain PAR10 instead, if that clearly picks better: in some portfolios, slow runs are safe ones."""
+        if not self.belief.scale.cutoff:
+            return self
+        risks = self.risk, (expected := self.belief.expected())
+        losses = [expected[rows, held_out.average_runs(risk, self.belief.unknown).argmin(axis=1)] for risk in risks]
+        return replace(self, risk=risks[clearly_best(losses, errors=2.5)])
 
 
 @dataclass
@@ -67,6 +75,7 @@ class Predictor:
         near, truth = held_out[rows], self.training.belief[rows]
         known = ~truth.unknown
         if not self.by_factors:
+            self.training = self.training.with_best_risk(near, rows)
             risk = near.average_runs(self.training.risk, self.training.belief.unknown)
             self.trust = _trust(risk, self.training.risk[rows], known, self.training)
         scores = self.held_out_scores(near)[known]

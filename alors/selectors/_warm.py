@@ -1,7 +1,8 @@
 """Warm start: what a few runs on an instance say about its other runs.
 
 The instance is taken to be a blurred copy of one training instance. Its features say which ones are likely; each run
-then reweights them by how well they foresaw it, and moves each along the directions in which instances vary.
+then reweights them by how well they foresaw it, and moves each along the directions in which instances vary:
+harder or easier, the same differences between algorithms but stronger or weaker, and the leading factors.
 """
 
 from dataclasses import dataclass
@@ -12,9 +13,10 @@ from scipy.special import softmax
 from alors._belief import Belief
 from alors._numerics import centred, evidence, low_rank, outer_rows
 
-_BLUR = 0.5
+_BLUR = 0.35
 _LEVEL_BLUR = 0.5
-_NOISE = 0.02
+_CONTRAST_BLUR = 0.4
+_NOISE = 0.03
 _RANK = 20
 _MOST_COMPONENTS = 1000
 _KEPT_COMPONENTS = 200
@@ -37,6 +39,11 @@ class Kernel:
         level = np.full(scores.shape[1], deviations.mean(axis=1).std())
         loadings = np.column_stack([_LEVEL_BLUR * level, _BLUR * directions * rows.std(axis=0)])
         return cls(loadings, _BLUR**2 * rest + _NOISE * centred(deviations).var() + 1e-6)
+
+    def around(self, contrasts: np.ndarray, columns: slice) -> np.ndarray:
+        """Rows × columns × directions: the shared loadings, and each row's own contrast between the algorithms."""
+        shared = np.broadcast_to(self.loadings[columns], (len(contrasts), *self.loadings[columns].shape))
+        return np.concatenate([shared, _CONTRAST_BLUR * contrasts[:, columns, None]], axis=2)
 
 
 @dataclass(frozen=True)
@@ -70,22 +77,23 @@ def condition(training: Belief, kernel: Kernel, weights: np.ndarray, loss: np.nd
     scale, failed = training.scale, np.isinf(loss)
     rows, weights = _thinned(weights, _MOST_COMPONENTS)
     mean, noise = training.mean[rows], training.sd[rows] ** 2 + kernel.noise
-    k, scores = kernel.loadings.shape[1], scale.score(loss, failed)
+    k, scores, contrasts = kernel.loadings.shape[1] + 1, scale.score(loss, failed), centred(mean)
     shift, cov, log_weights = np.zeros((len(rows), k)), np.tile(np.eye(k), (len(rows), 1, 1)), np.log(weights)
     for j in np.flatnonzero(~np.isnan(loss)):  # a Kalman update for all components at once
-        loading = kernel.loadings[j]
-        link = cov @ loading
-        log_chance, slope, curvature = evidence(
-            min(scores[j], scale.limit), failed[j], mean[:, j] + shift @ loading, link @ loading + noise[:, j]
-        )
+        loading = kernel.around(contrasts, slice(j, j + 1))[:, 0]
+        link = np.einsum("ikl,il->ik", cov, loading)
+        foreseen, variance = mean[:, j] + (shift * loading).sum(axis=1), (link * loading).sum(axis=1) + noise[:, j]
+        log_chance, slope, curvature = evidence(np.minimum(scores[j], scale.limit), failed[j], foreseen, variance)
         log_weights += log_chance
         shift += link * slope[:, None]
         cov -= outer_rows(link) * curvature[:, None, None]
     kept, weights = _thinned(softmax(log_weights), _KEPT_COMPONENTS)
-    variance = ((kernel.loadings @ cov[kept]) * kernel.loadings).sum(axis=2) + noise[kept]
+    loadings = kernel.around(contrasts[kept], slice(None))
+    moved = mean[kept] + np.einsum("ijk,ik->ij", loadings, shift[kept])
+    variance = np.einsum("ijk,ijk->ij", loadings @ cov[kept], loadings) + noise[kept]
     known = np.where(failed, max(scale.penalty, loss[np.isfinite(loss)].max(initial=-np.inf)), loss)
     runs = Belief(scale, np.tile(known, (len(kept), 1)), np.tile(scores, (len(kept), 1)), np.zeros_like(variance))
-    return Mixture(weights, runs.guessing(mean[kept] + shift[kept] @ kernel.loadings.T, np.sqrt(variance)))
+    return Mixture(weights, runs.guessing(moved, np.sqrt(variance)))
 
 
 def _thinned(weights: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,7 @@ from alors.acquisition import next_for_instance
 from alors.coldstart.forest import Forest
 from alors.completion import Bayesian, Completion, Ranking
 from alors.completion.base import tidy, uncertainty_columns
-from alors.errors import require_known
+from alors.errors import InputError, require_known
 from alors.scenario import Scenario
 from alors.scheduling.policy import Policy, informed_schedule
 from alors.scheduling.schedule import Schedule
@@ -85,6 +85,8 @@ class Alors(Selector):
 
     def _fit(self, scenario: Scenario) -> None:
         require_known([self.decision], ["expected_loss", "factors"], "decision")
+        if not isinstance(self.completion, Completion | None):
+            raise InputError(f"{self.completion!r} is no completion method; see alors.completion")
         seed = int(check_random_state(self.random_state).randint(2**31))
         self.completion_ = completion = seeded(self.completion or Bayesian(), seed).fit(scenario)
         run = ~completion.belief_.unknown.all(axis=1)  # an instance without runs has nothing to teach
@@ -148,8 +150,7 @@ class Alors(Selector):
         if policy.static or features is None:
             plans = [policy.static_schedule(names)] * len(frame)
         else:
-            near = self._predictor.neighbourhoods(frame)
-            plans = policy.schedules(near, self._predictor.trust, names.get_indexer(main), steps, names)
+            plans = self._by_features(policy, frame, main)
         for row, mixture in self._warm(frame, loss):
             plan = informed_schedule(policy, mixture.sample(500), names.get_loc(main.iloc[row]), names)
             plans[row] = replace(plan, steps=steps)
@@ -169,8 +170,9 @@ class Alors(Selector):
         `n`, `budget`, `costs` and the result are as in `alors.suggest`.
         """
         frame, loss = self._query(features, runs)
+        ranks = self._ranks(self._scores(frame, loss), frame.index)[self.scenario_.algorithms]
         tables = [
-            next_for_instance(mixture.sample(1000), frame.index[row], self.scenario_.algorithms, n, budget, costs)
+            next_for_instance(mixture.sample(1000), ranks.iloc[row], n, budget, costs)
             for row, mixture in self._warm(frame, loss, everywhere=True)
         ]
         return pd.concat(tables, ignore_index=True)
@@ -186,7 +188,7 @@ class Alors(Selector):
         rows = feature_rows(pd.DataFrame() if features is None else features, self.feature_names_, [])
         new_runs = run_rows(pd.DataFrame() if runs is None else runs, old.cutoff, None if rows.empty else rows.index)
         described = labelled(algorithm_features, "the algorithm feature table", "algorithm")
-        vars(self).update(vars(clone(self).fit(extended(old, new_runs, rows, described))))
+        self.__dict__.update(vars(clone(self).fit(extended(old, new_runs, rows, described))))
         return self
 
     def save(self, path: PathLike) -> None:
@@ -198,6 +200,14 @@ class Alors(Selector):
     def load(cls, path: PathLike) -> "Alors":
         """Read a model file. It holds no code, so it is safe to open one from anywhere."""
         return _model_file.load(path)
+
+    def _by_features(self, policy: Policy, frame: pd.DataFrame, main: pd.Series) -> list[Schedule]:
+        predictor, names = self._predictor, self.scenario_.algorithms
+        near = predictor.neighbourhoods(frame)
+        if policy.presolve:  # the main algorithm only runs where pre-solving has failed
+            unsolved = policy.unsolved(predictor.training.belief.at(0.0) / policy.cutoff)
+            main = self._best(predictor.held_out_scores(near.given(unsolved)), frame.index)
+        return policy.schedules(near, predictor.trust, names.get_indexer(main), self.feature_steps_, names)
 
     def _needed(self) -> list[str]:
         return self._predictor.encoder.names
@@ -227,7 +237,7 @@ class Alors(Selector):
         if not len(rows := np.flatnonzero(everywhere | ~np.isnan(loss).all(axis=1))):
             return
         near, share = self._predictor.neighbourhoods(frame), self._predictor.trust * (1 - BACKGROUND)
-        for row in rows:
+        for row in map(int, rows):
             weights = near[np.array([row])].weights().toarray()[0]
             weights = share * weights + (1 - share) / len(weights)
             yield row, condition(self._predictor.training.belief, self._kernel, weights, loss[row])
