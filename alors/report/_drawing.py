@@ -19,7 +19,8 @@ MOST_BARS = 20
 
 
 def new_axes(height: float, rows: int = 1, columns: int = 1, **options: Any) -> Any:
-    figure = Figure((WIDTH, height), layout="constrained")
+    figure = Figure((WIDTH, height))
+    figure.set_layout_engine("constrained", wspace=0.05)
     axes = figure.subplots(rows, columns, **options)
     for ax in figure.axes:
         ax.spines[["top", "right"]].set_visible(False)
@@ -29,7 +30,7 @@ def new_axes(height: float, rows: int = 1, columns: int = 1, **options: Any) -> 
 
 
 def bar_axes(count: int, columns: int = 1) -> Any:
-    return new_axes(1.1 + 0.22 * max(count, 3), columns=columns)
+    return new_axes(1.1 + min(0.22 * max(count, 3), 1.5 + 0.14 * count), columns=columns)
 
 
 def label(name: object, most: int = 28) -> str:

@@ -12,7 +12,6 @@ from alors.report._drawing import (
     COLOURS,
     GREY,
     INK,
-    MOST_BARS,
     ORANGE,
     bar_axes,
     bars,
@@ -36,7 +35,8 @@ def plot_diagnosis(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
             ax.fill_between(curves.index, curves[f"{name}_low"], curves[f"{name}_high"], color=colour, alpha=0.15, lw=0)
     ax.plot(curves["column_means"], color="0.5", linestyle=":", label="column means")
     ax.axhline(1, color=INK, linestyle="--", linewidth=1, label="single best")
-    ax.set_ylim(0, max(1.08, min(ax.get_ylim()[1], 1.2 * np.nanmax(curves.filter(regex="(start|ion)$"), initial=1))))
+    highest = curves.filter(["cold_start", "completion"]).fillna(0).to_numpy().max()
+    ax.set_ylim(0, max(1.08, min(ax.get_ylim()[1], 1.2 * highest)))
     ax.set(xticks=curves.index, xlabel="share of the runs hidden", ylabel="remaining gap (0 is perfect)")
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     legend_above(ax, 4)
@@ -44,13 +44,14 @@ def plot_diagnosis(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
 
 
 def plot_contributions(portfolio: Portfolio, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
-    """Draw Shapley value, marginal contribution and wins on three axes, for the first 20 algorithms."""
-    table = portfolio.algorithms.head(MOST_BARS)
+    """Draw Shapley value, marginal contribution and wins on three axes, for the first 40 algorithms."""
+    table = portfolio.algorithms.head(2 * _A_SIDE)
     axes = bar_axes(len(table), 3) if axes is None else axes
     titles = {"shapley": "Shapley value", "marginal": "marginal", "wins": "wins"}
     for ax, column, colour in zip(axes, titles, COLOURS[:3], strict=True):
         bars(ax, table[column], colour, named=column == "shapley")
         ax.locator_params(axis="x", nbins=2)
+        ax.set_xlim(0, 1.1 * table[column].max() or 1)
         ax.set_title(titles[column], fontsize=10, loc="left")
     return axes
 
