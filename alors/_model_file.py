@@ -87,7 +87,7 @@ def _checksums(archive: zipfile.ZipFile) -> str:
 
 def _digest(archive: zipfile.ZipFile, name: str) -> str:
     with archive.open(name) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def _array(archive: zipfile.ZipFile, number: int) -> np.ndarray:

@@ -181,7 +181,7 @@ def test_suggest_for_an_empty_table(alors):
 
 
 def test_suggest_for_a_new_instance(answer):
-    rows = answer("suggest", "runs.model", "--features", "new.csv", "-n", 1)
+    rows = answer("suggest", "runs.model", "new.csv", "-n", 1)
     assert rows == Alors.load("runs.model").suggest(load_features("new.csv"), n=1).to_dict("records")
     assert [row["instance"] for row in rows] == ["001", "+2"]
     Path("few.csv").write_text("instance,left\nq,timeout\n")
@@ -235,6 +235,7 @@ MISTAKES = [
     ("suggest sparse.csv --budget 9", "", "costs"),
     ("suggest sparse.csv -n 1 --costs given", "algorithm,time\nleft,1\n", "given has no time for '=right'"),
     ("suggest sparse.csv -n 1 --runs runs.csv", "", "--runs goes with a model"),
+    ("suggest runs.model new.csv -n 1 --features features.csv", "", "not both"),
     ("suggest runs.model -n 1 --cutoff 5", "", "--cutoff cannot be used with a model"),
 ]
 

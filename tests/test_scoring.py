@@ -102,7 +102,7 @@ def test_a_run_that_was_never_made_is_skipped_or_replaced_and_counted(timed):
         ({"x": [["fast", np.nan]]}, "nan"),
         ({"x": [["fast", "9"]]}, "'9'"),
         ({"x": "fast"}, "must be a list"),
-        ({"y": ["fast"]}, "unknown instance 'y'"),
+        ({"y": ["fast"]}, "unknown planned instance 'y'"),
         ({}, "plans must map"),
     ],
 )

@@ -47,8 +47,14 @@ def note(text: str) -> None:
     click.echo(text, err=True)
 
 
-def as_text(rows: pd.DataFrame) -> str:
-    return rows.to_string(index=False, float_format=figure, na_rep="-")
+def _as_text(rows: pd.DataFrame) -> str:
+    """Names flush left, and numbers flush right."""
+    columns = []
+    for name, column in rows.items():
+        cells = [str(name), *column.map(figure if column.dtype == float else str)]
+        pad, width = str.rjust if pd.api.types.is_numeric_dtype(column) else str.ljust, max(map(len, cells))
+        columns.append([pad(cell, width) for cell in cells])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
 def give_rows(rows: pd.DataFrame, hidden: list[str], as_json: bool, output: Path | None) -> None:
@@ -59,7 +65,7 @@ def give_rows(rows: pd.DataFrame, hidden: list[str], as_json: bool, output: Path
     if as_json:
         echo_json(rows)
     elif not output and len(rows):
-        click.echo(as_text(rows.drop(columns=hidden)))
+        click.echo(_as_text(rows.drop(columns=hidden)))
 
 
 def echo_json(content: Any) -> None:

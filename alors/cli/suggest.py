@@ -18,6 +18,7 @@ from aslib_loaders._costs import read_run_costs
 
 @click.command()
 @unread_source_options
+@click.argument("features", required=False)
 @runs_option
 @click.option("-n", metavar="N", type=click.IntRange(1), help="The most runs.")
 @click.option("--budget", metavar="SECONDS", type=click.FloatRange(0, min_open=True), help="The most time for them.")
@@ -25,15 +26,25 @@ from aslib_loaders._costs import read_run_costs
 @table_option("-o", "--output", help="Write the runs to this CSV file.")
 @json_option
 @seed_option
-def suggest(source: str, n: int | None, budget: float | None, output: Path | None, as_json: bool, **rest: Any) -> None:
+def suggest(
+    source: str,
+    features: str | None,
+    n: int | None,
+    budget: float | None,
+    output: Path | None,
+    as_json: bool,
+    **rest: Any,
+) -> None:
     """Tell which runs to make next.
 
     For a table of runs, partly filled or empty, they are the runs that teach a selector most. If SOURCE is a model,
-    they are the runs that do most to find the best algorithm for a new instance, which --features and --runs
-    describe; -n and --budget then hold for each instance.
+    they are the runs that do most to find the best algorithm for a new instance, which FEATURES and --runs describe;
+    -n and --budget then hold for each instance. FEATURES is the same as --features.
     """
     if n is None and budget is None:
         raise click.UsageError("give -n, --budget, or both")
+    if features and rest["given"].setdefault("features", features) != features:
+        raise click.UsageError("give FEATURES or --features, not both")
     rows = (_for_instances if is_model(source) else _for_table)(source, n=n, budget=budget, **rest)
     give_rows(rows, ["expected_time"] if rows["expected_time"].isna().all() else [], as_json, output)
     if rows.empty:

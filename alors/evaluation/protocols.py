@@ -135,6 +135,7 @@ def _planned(scenario: Scenario, given: Sequence[Plans]) -> Scenario:
     """The instances to test: those that have plans, or all if there are no plans."""
     if differing := {instance for plans in given for instance in plans.keys() ^ given[0].keys()}:
         raise InputError(f"plans must cover the same instances, but only some have {listing(sorted(differing))}")
+    require_known((instance for plans in given for instance in plans), scenario.instances, "planned instance")
     return scenario.subset(given[0]) if given else scenario
 
 

@@ -149,7 +149,7 @@ class Evaluation:
                 "scored instead. The virtual best is the best known run."
             )
         if self._unscored:
-            notes.append(f"{self._unscored} instances have no runs at all, and were not scored.")
+            notes.append(f"Instances with no runs at all were not scored: {self._unscored}.")
         return notes
 
     def __repr__(self) -> str:
