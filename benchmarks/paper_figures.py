@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 import pandas as pd
 from matplotlib.figure import Figure
-from PIL import Image
+from sweep import save, show
 
 from alors import Scenario
 from alors.completion import Bayesian
@@ -48,8 +48,7 @@ def draw(scenario: Scenario, diagnosis, clusters, path: Path) -> None:
     factors = Bayesian(random_state=0).fit(Scenario(scenario.performance, None, scenario.maximize, scenario.cutoff))
     plot_distortion(distortion(factors.instance_factors_, scenario.features), above.subplots())
     plot_diagnosis(diagnosis, below.subplots())
-    figure.savefig(path, dpi=85)
-    Image.open(path).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+    save(figure, path)
 
 
 @click.command(help=__doc__)
@@ -70,8 +69,8 @@ def main(folders: list[Path], seeds: int, jobs: int, output: Path) -> None:
         print(f"{name}: {', '.join(diagnosis.finding for diagnosis, _ in trials)}")
         if name == "openml":
             relevance = pd.concat(feature_relevance(scenario, random_state=seed) for seed in range(seeds))
-            print(relevance.groupby("feature")[["distortion", "shuffled", "agreement", "importance"]].mean().round(3))
-    print(pd.DataFrame(table).round(2).to_string())
+            show(relevance.groupby("feature")[["distortion", "shuffled", "agreement", "importance"]].mean())
+    show(pd.DataFrame(table), digits=2)
 
 
 if __name__ == "__main__":
