@@ -135,7 +135,7 @@ def test_the_objective_falls(kind, misfit, weight):
     ranks, values = some_ranks(), []
     for iterations in (1, 2, 4, 8):
         u, v = kind(n_factors=2, penalty=0.3, n_iterations=iterations).factorize(ranks)
-        values.append(misfit(ranks, u @ v.T) + weight * 0.3 * ((u**2).sum() + (v**2).sum()))
+        values.append(misfit(ranks, u @ v.T) + weight * 0.3 * (((u - u.mean(axis=0)) ** 2).sum() + (v**2).sum()))
     assert all(later < earlier for earlier, later in pairwise(values))
 
 

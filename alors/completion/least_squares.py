@@ -8,9 +8,12 @@ from alors.errors import require_amounts, require_counts
 
 
 class LeastSquares(Completion):
-    """Minimise Σ (rᵢⱼ − uᵢ·vⱼ)² + penalty (‖U‖² + ‖V‖²) over the known ranks, by alternating ridge regressions."""
+    """Minimise Σ (rᵢⱼ − uᵢ·vⱼ)² + penalty (‖U − Ū‖² + ‖V‖²) over the known ranks, by alternating ridge regressions.
 
-    def __init__(self, *, n_factors: int = 10, penalty: float = 1.0, n_iterations: int = 30) -> None:
+    Ū is the mean instance, so that one with few runs falls back on the average order and not on none.
+    """
+
+    def __init__(self, *, n_factors: int = 10, penalty: float = 2.0, n_iterations: int = 30) -> None:
         self.n_factors = n_factors
         self.penalty = penalty
         self.n_iterations = n_iterations
@@ -20,7 +23,8 @@ class LeastSquares(Completion):
         require_amounts(penalty=self.penalty)
         instances, algorithms = balanced_start(ranks, self.n_factors)
         for _ in range(self.n_iterations):
-            instances = fold_in(ranks, algorithms, self.penalty)
+            average = instances.mean(axis=0)
+            instances = average + fold_in(ranks - algorithms @ average, algorithms, self.penalty)
             algorithms = fold_in(ranks.T, instances, self.penalty)
         return average_where_empty(instances, ranks), algorithms
 
@@ -33,7 +37,7 @@ def balanced_start(ranks: np.ndarray, n_factors: int) -> tuple[np.ndarray, np.nd
 
 
 def average_where_empty(instances: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """An instance without runs is the average one; the penalty alone would leave all its algorithms tied."""
+    """An instance without runs is the average one; the penalty only draws it there slowly."""
     run = ~np.isnan(ranks).all(axis=1)
     return np.where(run[:, None], instances, instances[run].mean(axis=0))
 

@@ -10,14 +10,15 @@ from alors.errors import require_amounts, require_counts
 
 
 class Ranking(Completion):
-    """Minimise a convex bound on each instance's 1 − NDCG, plus penalty (‖U‖² + ‖V‖²) / 2, in the manner of CofiRank.
+    """Minimise a convex bound on each instance's 1 − NDCG, plus penalty (‖U − Ū‖² + ‖V‖²) / 2, in CofiRank's manner.
 
     As in Weimer et al. (2007), the bound is max over orders π of [1 − NDCG(π) + ⟨c, f_π − f⟩], with f the predicted
     merits in the true order and c decreasing. Here c is the NDCG discount itself, so that the worst order comes from
-    a sort and not from an assignment problem, and both factors are optimised together by L-BFGS.
+    a sort and not from an assignment problem, and both factors are optimised together by L-BFGS. Ū is the mean
+    instance, as in `LeastSquares`.
     """
 
-    def __init__(self, *, n_factors: int = 10, penalty: float = 1.0, n_iterations: int = 40) -> None:
+    def __init__(self, *, n_factors: int = 10, penalty: float = 2.0, n_iterations: int = 40) -> None:
         self.n_factors = n_factors
         self.penalty = penalty
         self.n_iterations = n_iterations
@@ -31,7 +32,8 @@ class Ranking(Completion):
             instances, algorithms = np.split(vector.reshape(start.shape), [n])
             value, slope = bound(instances @ algorithms.T)
             gradient = np.vstack([slope @ algorithms, slope.T @ instances]).ravel()
-            return value + self.penalty * (vector @ vector) / 2, gradient + self.penalty * vector
+            penalised = np.vstack([instances - instances.mean(axis=0), algorithms]).ravel()
+            return value + self.penalty * (penalised @ penalised) / 2, gradient + self.penalty * penalised
 
         best = minimize(objective, start.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": self.n_iterations})
         factors = best.x.reshape(start.shape)
