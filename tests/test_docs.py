@@ -1,6 +1,7 @@
 """The manual's Python examples run, in order on each page, and its links lead somewhere."""
 
 import re
+from importlib import import_module
 from pathlib import Path
 
 import matplotlib
@@ -10,6 +11,7 @@ from alors.cli import COMMANDS, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+API = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -40,3 +42,8 @@ def test_options_in_the_examples_exist(name):
     lines = [line for page in PAGES for line in re.findall(rf"alors {name} [^`#|\n]*", text_of(page))]
     assert lines
     assert {flag for line in lines for flag in re.findall(r"(?<=[ \[])--?[a-z][a-z-]*", line)} <= flags | {"--help"}
+
+
+@pytest.mark.parametrize("module", re.findall(r"^(?:##|\|) `(alors[\w.]*|aslib_loaders)`", API, re.MULTILINE))
+def test_the_api_page_names_everything_public(module):
+    assert [name for name in import_module(module).__all__ if f"`{name}`" not in API] == []

@@ -11,6 +11,8 @@ from matplotlib.ticker import PercentFormatter
 from alors.errors import require_known
 from alors.ratings._experiments import Study
 
+__all__ = ["plot_ranks", "plot_rmse", "plot_wins"]
+
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"]  # Okabe and Ito's, safe for all eyes.
 
 
