@@ -6,6 +6,7 @@ Usage: python benchmarks/selection.py FOLDER... [--selector NAME]...
 import time
 
 import click
+import pandas as pd
 from sweep import scenarios_argument, show, sweep_options, with_mean
 
 from alors import evaluate
@@ -27,9 +28,7 @@ def selection(scenario, column, seed):
 def main(scenarios, columns, sweep):
     parts = sweep(selection, scenario=scenarios, selector=columns)
     gaps, seconds = (parts.pivot_table(name, "scenario", "selector")[list(columns)] for name in ("gap", "seconds"))
-    table = with_mean(gaps)
-    table.loc["CPU seconds"] = seconds.sum().map("{:.0f}".format)
-    show(table)
+    show(pd.concat([with_mean(gaps), seconds.sum().map("{:.0f}".format).to_frame("CPU seconds").T]))
 
 
 if __name__ == "__main__":
