@@ -87,5 +87,14 @@ def _feature(column: pd.Series) -> pd.Series:
 def rows_for(frame: Any, ids: pd.Index, what: str) -> Any:
     """The rows of a table or series for these ids, all of which it must have."""
     if len(absent := ids.difference(frame.index)):
-        raise InputError(f"{what} has no row for {listing(absent)}")
+        bare = {str(name).lstrip("0").casefold(): name for name in frame.index}
+        alike = bare.get(str(absent[0]).lstrip("0").casefold())
+        hint = "" if alike is None else f"; it has {alike!r}, but ids are text and must match exactly"
+        raise InputError(f"{what} has no row for {listing(absent)}{hint}")
     return frame.loc[ids].set_axis(ids)
+
+
+def labels_for(labels: pd.Series, ids: pd.Index, kind: str) -> pd.Series:
+    """The fold or group of each of these ids."""
+    what = f"the table of {kind}s"
+    return rows_for(labelled(pd.Series(labels).dropna().to_frame(kind), what)[kind], ids, what)

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from alors._belief import Belief
-from alors._frames import labelled, numeric, refuse_cells, rows_for
+from alors._frames import labelled, numeric, refuse_cells
 from alors._ordering import by_name
 from alors.completion.bayesian import Bayesian
 from alors.errors import InputError, listing, require_counts
@@ -35,7 +35,8 @@ def suggest(
     n, budget
         The most runs, and the most time that they are expected to take together. Give either or both.
     costs : Series or DataFrame, optional
-        The time that a run takes, by algorithm or by instance and algorithm. A budget needs it with a quality measure.
+        The time that a run takes, by algorithm or by instance and algorithm; a cell that is absent takes its
+        algorithm's mean. A budget needs it with a quality measure.
 
     Returns
     -------
@@ -116,7 +117,8 @@ def _times(belief: Belief | None, cutoff: float | None, costs: Any, instances: p
 def _given_times(costs: Any, instances: pd.Index, algorithms: pd.Index) -> np.ndarray:
     what = "the table of costs"
     if isinstance(costs, pd.DataFrame):
-        table = rows_for(labelled(costs, what), instances, what)
+        table = numeric(labelled(costs, what), what)
+        table = table.reindex(instances).fillna(table.mean())
     else:
         table = labelled(pd.Series(costs).to_frame("every instance").T, what)
     if len(absent := algorithms.difference(table.columns)):

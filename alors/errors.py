@@ -46,6 +46,16 @@ def require_amounts(**parameters: object) -> None:
             raise InputError(f"{name} must be a number of 0 or more, not {value!r}")
 
 
+def require_level(level: float) -> None:
+    if not 0 < level < 1:
+        raise InputError(f"the level of an interval must be between 0 and 1, not {level}")
+
+
+def require_type(value: object, kind: type, hint: str) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"give {hint}, not a {type(value).__name__}")
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or name the extra that brings it."""
     try:

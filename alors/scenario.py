@@ -10,7 +10,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alors._frames import as_ids, check_size, feature_table, labelled, numeric, refuse_cells, required_ids, rows_for
+from alors._frames import (
+    as_ids,
+    check_size,
+    feature_table,
+    labelled,
+    labels_for,
+    numeric,
+    refuse_cells,
+    required_ids,
+    rows_for,
+)
 from alors.errors import InputError, listing, require_known
 
 PENALTY_FACTOR = 10
@@ -96,7 +106,8 @@ class Scenario:
         self.feature_costs = self._by_step(feature_costs, "the table of feature costs")
         refuse_cells(self.feature_costs, self.feature_costs.to_numpy() < 0, "a feature cost cannot be negative")
         self.presolved = self._by_step(presolved, "the table of presolved instances") > 0
-        self.folds, self.groups = self._by_instance(folds, "fold"), self._by_instance(groups, "group")
+        self.folds = None if folds is None else labels_for(folds, self.instances, "fold")
+        self.groups = None if groups is None else labels_for(groups, self.instances, "group")
 
     @classmethod
     def from_runs(cls, runs: pd.DataFrame, features: pd.DataFrame | None = None, **options: Any) -> "Scenario":
@@ -220,12 +231,6 @@ class Scenario:
         require_known(frame.columns, self.steps, f"step in {what}")
         return rows_for(frame, self.instances, what).reindex(columns=list(self.steps)).fillna(0.0)
 
-    def _by_instance(self, labels: pd.Series | None, what: str) -> pd.Series | None:
-        if labels is None:
-            return None
-        table = labelled(pd.Series(labels).dropna().to_frame(what), f"the table of {what}s")
-        return rows_for(table[what], self.instances, f"the table of {what}s")
-
     def __repr__(self) -> str:
         goal = f"cutoff {self.cutoff:g}" if self.cutoff else "maximised" if self.maximize else "minimised"
         sizes = f"{len(self.instances)} instances × {len(self.algorithms)} algorithms"
@@ -235,6 +240,8 @@ class Scenario:
 def run_table(performance: Any, cutoff: float | None) -> pd.DataFrame:
     """A wide table of runs with string ids, and infinity for every failure."""
     frame = numeric(labelled(performance, "the table of runs", columns="algorithm"), "the table of runs")
+    if "instance" in frame.columns.str.casefold():
+        raise InputError("the table of runs has a column 'instance'; make it the index, or read it with load_tables")
     values = frame.to_numpy()
     if cutoff:
         refuse_cells(frame, values < 0, "a runtime cannot be negative")

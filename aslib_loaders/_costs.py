@@ -7,7 +7,7 @@ from alors._atomic import PathLike
 from alors.errors import InputError, listing
 from aslib_loaders._run_tables import ALGORITHM
 from aslib_loaders._table import read_table
-from aslib_loaders.tables import load_runs
+from aslib_loaders.new_instances import load_runs
 
 
 def read_run_costs(source: PathLike, instances: pd.Index, algorithms: pd.Index) -> pd.DataFrame:

@@ -98,6 +98,8 @@ def _split(rows: dict[int, list[Any]], path: Path) -> tuple[int, pd.DataFrame]:
     lines, width = np.array(list(rows)), max(map(len, rows.values()))
     grid = np.array([row + [""] * (width - len(row)) for row in rows.values()], dtype=object)
     top = _header_position(grid[:, (grid != "").any(axis=0)])
+    if top and lines[top - 1] == lines[top] - 1 and (grid[top - 1] != "").sum() > 1:
+        warn(f"{path}: line {lines[top]} is taken for the header, since line {lines[top - 1]} leaves a column unnamed")
     used = np.flatnonzero((grid[top:] != "").any(axis=0))
     header, body, below = grid[top, used], grid[top + 1 :, used], lines[top + 1 :]
     for j in np.flatnonzero(header[1:] == "") + 1:

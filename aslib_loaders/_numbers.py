@@ -52,3 +52,13 @@ def decimal_mark(cells: Iterable[object]) -> tuple[str, str | None]:
     grouped = [text for text in numbers[mark] if _OTHER[mark] in text]
     is_proven = any(number(text, _OTHER[mark]) is None for text in grouped)
     return mark, grouped[0] if grouped and not is_proven else None
+
+
+def grouped_by_points(cells: Iterable[object]) -> str | None:
+    """A cell such as 1.200 beside whole numbers such as 35: a program that pads decimals would have written 35.000."""
+    padded, whole = None, False
+    for text in (cell for cell in cells if isinstance(cell, str)):
+        if "." in text and not _GROUPED[","].fullmatch(text):
+            return None
+        padded, whole = text if "." in text and text.endswith("0") else padded, whole or text.isdecimal()
+    return padded if whole else None

@@ -17,14 +17,13 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 import pandas as pd
 
-from alors._atomic import PathLike, atomic
+from alors._atomic import PathLike
 from alors._frames import as_ids, check_size
-from alors._text import spreadsheet_safe
 from alors.errors import InputError, import_extra, listing, warn
 from aslib_loaders._archive import existing
 from aslib_loaders._arff import read_arff
 from aslib_loaders._grid import read_csv, read_xlsx
-from aslib_loaders._numbers import decimal_mark, is_number, number
+from aslib_loaders._numbers import decimal_mark, grouped_by_points, is_number, number
 
 Source: TypeAlias = PathLike | pd.DataFrame
 
@@ -97,10 +96,10 @@ class Table:
             if isinstance(cells.dtype, pd.CategoricalDtype):
                 values[name] = cells
             elif unread[name].any():
-                values[name] = self._categories(name, values[name], unread[name])
+                values[name] = self._doubted_categories(name, values[name], unread[name])
         return values
 
-    def _categories(self, name: str, numbers: pd.Series, unread: pd.Series) -> pd.Series:
+    def _doubted_categories(self, name: str, numbers: pd.Series, unread: pd.Series) -> pd.Series:
         cells = self.cells[name]
         texts = as_ids(cells[unread].unique())
         if numbers.nunique() > len(texts):  # One slip would otherwise turn a column of numbers into categories.
@@ -109,7 +108,11 @@ class Table:
             warn(f"{self.name}: {name!r} is read as categories, since {texts[0]!r} is not a plain number")
         if len(alike := texts[texts.str.casefold().str.rstrip(".").duplicated(keep=False)]):
             warn(f"{self.name}: {listing(alike)} in the column {name!r} count as different categories")
-        labels = pd.Series(as_ids(cells), cells.index)
+        return self.categories(name)
+
+    def categories(self, column: str) -> pd.Series:
+        """A column as text, NaN where missing."""
+        labels = pd.Series(as_ids(cells := self.cells[column]), cells.index)
         return labels.mask(cells.isna() | labels.str.lower().isin(_MISSING)).astype("category")
 
     def _refuse_text(self, line: object, column: str) -> NoReturn:
@@ -133,6 +136,10 @@ class Table:
         if doubtful:
             line = self.cells[columns].isin([doubtful]).any(axis=1).idxmax()
             self.refuse(line, f"{doubtful!r} could have decimals or thousands; save the numbers as in 1234.5")
+        for name in columns if mark == "." else ():
+            if cell := grouped_by_points(self.cells[name].tolist()):
+                warn(f"{self.name}: {cell!r} in the column {name!r} is read with decimals, not as thousands")
+                break
         return mark
 
 
@@ -188,13 +195,5 @@ _READERS = {
 }
 
 
-def require_csv_name(path: PathLike) -> None:
-    if Path(path).suffix.lower() in _READERS:
-        raise InputError(f"cannot write {path}: the table is written as CSV, so give it a name that ends in .csv")
-
-
-def write_table(frame: pd.DataFrame, path: PathLike) -> None:
-    """Write a table and its index as CSV, whole or not at all, so that `read_table` gives the same ids."""
-    require_csv_name(path)
-    with atomic(path) as scratch:
-        spreadsheet_safe(frame).to_csv(scratch, encoding="utf-8", lineterminator="\n")
+def is_csv(path: Path) -> bool:
+    return path.suffix.lower() not in _READERS

@@ -14,7 +14,7 @@ _NAMES = {
     "item": ("item", "item id", "iid", "movie id", "movie", "product id", "product"),
     "rating": ("rating", "true rating", "r_ui", "stars", "score"),
 }
-_TIMES = ("timestamp", "time", "date")
+_NOT_ALGORITHMS = ("timestamp", "time", "date", "fold", "split", "seed", "repetition", "id", "index")
 
 
 def load_ratings(source: Source, *, users: Source | None = None, items: Source | None = None) -> Ratings:
@@ -48,7 +48,8 @@ def load_errors(source: Source, ratings: Ratings | None = None) -> ErrorTable:
 
 def _by_algorithm(table: Table) -> pd.DataFrame:
     rating = table.find(*_NAMES["rating"])
-    others = ["", rating, *(table.require(*_NAMES[side]) for side in ("user", "item")), *map(table.find, _TIMES)]
+    pair = [table.require(*_NAMES[side]) for side in ("user", "item")]
+    others = ["", rating, *pair, *map(table.find, _NOT_ALGORITHMS)]
     candidates = table.features(column for column in table.cells if column not in others)
     algorithms = {column: column for column in candidates.select_dtypes("number")}
     if not algorithms or table.find("algorithm"):

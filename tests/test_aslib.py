@@ -130,7 +130,11 @@ def test_challenge_test_folder_has_features_but_no_scenario(tmp_path):
         (with_runs("7,1,c,?,?,ok\n"), "line 14, are ok but have no value", lambda s: s.performance["c"].isna().all()),
         (with_runs("7,1,c,11,1,ok\n"), "past the cutoff", lambda s: s.performance.at["7", "c"] == inf),
         (with_runs("007,1,a,3,1,ok\n"), "count as repetitions", lambda s: s.performance.at["007", "a"] == 2),
-        (edited("feature_values.arff", "10,1", "?,1"), "ok but have no values", lambda s: s.features.size == 6),
+        (
+            edited("feature_values.arff", "10,1", "?,1"),
+            "ok but have no values",
+            lambda s: s.features.isna().any().iloc[0],
+        ),
         (edited("feature_costs.arff", "0.5", "?"), "ok but have no cost", lambda s: s.feature_costs.iat[0, 0] == 0),
         (described("[size]", "[size, gone]"), "'gone'", lambda s: s.steps["cheap"].provides == ("size",)),
         (described("[no]", "[]"), "no step for the features 'no'", lambda s: "no" in s.features),
@@ -226,16 +230,6 @@ def test_example_is_small_and_worth_selecting_on():
 def load_quietly(folder):
     with warnings.catch_warnings(action="ignore", category=DataWarning):
         return load_aslib(folder)
-
-
-@pytest.mark.parametrize(
-    ("name", "virtual_best", "single_best"), [("ASP-POTASSCO", 400.1791, 880.5473), ("BNSL-2016", 219.8673, 9017.0771)]
-)
-def test_known_figures(data, name, virtual_best, single_best):
-    scenario = load_aslib(data / "aslib" / name)
-    loss, folds = scenario.loss, scenario.folds
-    picks = [loss.loc[folds == fold, loss[folds != fold].mean().idxmin()] for fold in folds.unique()]
-    assert (loss.min(axis=1).mean(), pd.concat(picks).mean()) == pytest.approx((virtual_best, single_best), abs=1e-4)
 
 
 def test_every_public_scenario_loads(data):

@@ -249,3 +249,41 @@ def test_a_mistake_is_one_message_and_changes_no_file(alors, line, given, messag
     assert result.exit_code in (1, 2) and result.stdout == ""
     assert result.stderr.count("Error: ") == 1 and message in result.stderr.splitlines()[-1]
     assert {file: file.read_bytes() for file in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize("word", ["none", "error", "1.0", "true"])
+def test_a_category_means_the_same_in_a_file_of_one_row(answer, word):
+    kinds = pd.read_csv("features.csv", dtype={"instance": str}, index_col=0)["x"].gt(0).map({True: word, False: "ilu"})
+    kinds.rename("kind").to_csv("kinds.csv")
+    answer("fit", "runs.csv", "--features", "kinds.csv", "--cutoff", 100, "-o", "kinds.model")
+    Path("one.csv").write_text(f"instance,kind\nq,{word}\n")
+    assert answer("recommend", "kinds.model", "one.csv")[0]["algorithm"] == "=right"
+
+
+def test_suggested_runs_are_not_taken_for_made_ones(answer):
+    answer("suggest", "runs.model", "new.csv", "-n", 2, "-o", "next.csv")
+    Path("header.csv").write_text("instance,algorithm,time\n")
+    cold = answer("recommend", "runs.model", "new.csv")
+    for runs in ("next.csv", "header.csv"):
+        assert answer("recommend", "runs.model", "new.csv", "--runs", runs) == cold
+
+
+def test_runs_on_new_instances_are_judged_like_training_runs(answer):
+    Path("tried.csv").write_text(
+        "instance,solver,seed,time,status\nq,left,1,100,ok\nq,steady,1,3,ok\nq,steady,2,5,ok\n"
+    )
+    rows = answer("recommend", "runs.model", "--runs", "tried.csv", "--top", 3)
+    assert {row["algorithm"]: row["expected"] for row in rows}.items() >= {("left", 100), ("steady", 4)}
+
+
+def test_the_report_does_not_write_a_table_over_an_input(alors):
+    before = Path(shutil.copy("features.csv", "relevance.csv")).read_bytes()
+    result = alors(
+        "report", "runs.csv", "--features", "relevance.csv", "--cutoff", 100, "-o", "r.html", "--tables", "."
+    )
+    assert "is one of the inputs" in result.stderr and Path("relevance.csv").read_bytes() == before
+
+
+def test_a_model_that_was_cut_short_is_still_known_for_one(alors):
+    Path("cut.model").write_bytes(Path("runs.model").read_bytes()[:500])
+    assert "cut.model is damaged" in alors("suggest", "cut.model", "-n", 1).stderr

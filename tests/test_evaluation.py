@@ -236,3 +236,25 @@ def test_published_virtual_and_single_best(data, name):
     expected = pd.read_csv(file, index_col=0).loc[name, ["virtual_best", "single_best"]]
     means = evaluate(load_aslib(data / "aslib" / name), "single-best").table.iloc[:, 0]
     np.testing.assert_allclose(means[["virtual best", "single best"]], expected, rtol=0, atol=5.1e-5)
+
+
+def test_a_schedule_cannot_use_features_that_it_does_not_list():
+    class Cheat(BySign):
+        def schedule(self, features):
+            return {name: ["a" if x > 0 else "b"] for name, x in features["x"].items()}
+
+    with pytest.raises(InputError, match="depends on features whose steps it does not list"):
+        evaluate(sided(cutoff=10), Cheat(), schedule=True, folds=2)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "options", "message"),
+    [
+        ("a/path", {}, "give a Scenario"),
+        (sided(), {"folds": np.arange(40) % 2}, "folds must be a number, or a Series"),
+        (sided(), dict.fromkeys(["folds", "groups"], sided().features["x"]), "not both"),
+    ],
+)
+def test_arguments_of_the_wrong_kind(scenario, options, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(scenario, **options)

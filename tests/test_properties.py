@@ -135,7 +135,7 @@ def test_degenerate_tables_get_a_sensible_answer(name, cutoff, runs, best):
     model = quick(name, cutoff=cutoff).fit(features, runs)
     allowed = set(runs.columns) if name == "random" else {best}
     assert set(model.recommend(features)) <= allowed
-    assert {plan.main for plan in model.schedule(features).values()} <= set(runs.columns)
+    assert {plan.main for plan in model.schedule(features).values()} <= allowed
     if isinstance(model, Alors):
         assert np.isfinite(model.uncertainty(features[:1], {"a0": 4})).all(axis=None)
 
@@ -146,10 +146,15 @@ def test_a_table_without_runs_is_refused(name):
         quick(name).fit(None, table([[nan, nan]]))
 
 
-def test_the_seed_alone_decides_whatever_the_number_of_jobs():
-    scenario, model = runtime(30), quick(random_state=None)
+@every_selector
+def test_the_number_of_jobs_changes_nothing(name):
+    scenario, model = runtime(30), quick(name, random_state=None)
     with parallel_config("threading"):  # threads would also show any state that fits share
         one, two = (evaluate(scenario, model, folds=2, hide=0.5, schedule=True, n_jobs=jobs).gap for jobs in (1, 2))
     assert one == two
+
+
+def test_the_seed_matters():
+    scenario = runtime(30)
     first, second = (quick(random_state=seed).fit(scenario).predict(scenario) for seed in (0, 1))
     assert not first.equals(second)

@@ -187,3 +187,9 @@ def test_many_instances_are_planned_as_few_are():
     features = table(np.tile([[0, 0.5], [1, 0.5]], (1100, 1)), columns="f")
     plans = list(model.schedule(features).values())
     assert plans == list(model.schedule(features[:2]).values()) * 1100
+
+
+def test_a_static_schedule_does_not_take_unknown_runs_for_timeouts():
+    runs = table(np.column_stack([np.where(np.arange(40) < 4, 90, np.nan), np.tile([30, inf, inf, inf], 10)]))
+    (plan,) = quick("static", cutoff=CUTOFF).fit(None, runs).schedule(pd.DataFrame(index=["x"])).values()
+    assert plan.to_list() == ["a0"]

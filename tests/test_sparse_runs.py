@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from scipy.spatial.distance import cdist
 
-from alors import InputError, Scenario, suggest
+from alors import DataWarning, InputError, Scenario, suggest
 from aslib_loaders import hyperparameter_features, make_artificial
 
 TRAIN, TEST = runtime(), runtime(12, seed=1)
@@ -282,3 +282,31 @@ def test_matchbox_recovers_a_bilinear_table_from_a_third_of_it():
     losses, features = latent(150, 8, noise=0.05)
     model = quick("matchbox").fit(Scenario(losses[:120], features).hide(0.67))
     assert model.rank(features[120:]).corrwith(losses[120:], axis=1, method="spearman").mean() > 0.9
+
+
+def test_a_scenario_as_runs_keeps_its_means_over_repetitions(model):
+    runs = pd.DataFrame({"instance": "x", "algorithm": ["a0", "a1", "a2", "a2"], "value": [inf, inf, 10, inf]})
+    known = Scenario.from_runs(runs, cutoff=CUTOFF)
+    assert model.predict(runs=known).loc["x"].tolist() == [1000, 1000, 505]
+    assert model.recommend(runs=known).tolist() == ["a2"]
+
+
+@pytest.mark.parametrize("change", [{"runs": {"a0": 3}}, {"features": {"f0": 1, "f1": 2}}])
+def test_update_needs_to_know_the_instance(model, change):
+    with pytest.raises(InputError, match="name the instances"):
+        model.update(**change)
+
+
+def test_a_new_instance_without_features_and_a_new_category_are_pointed_out():
+    features = TRAIN.features.assign(kind=["u", "v"] * 30)
+    model = quick(cutoff=CUTOFF).fit(features, TRAIN.performance)
+    with pytest.warns(DataWarning, match="'kind' is 'U', which it never was"):
+        model.recommend(features[:1].assign(kind="U"))
+    with pytest.warns(DataWarning, match="'typo' joins"):
+        model.update(pd.DataFrame({"a0": [1.0]}, ["typo"]))
+
+
+def test_a_new_instance_costs_what_the_known_ones_did(model):
+    costs = table([[1, 2, 3], [3, 4, 5]])
+    found = model.suggest(TEST.features.iloc[0].rename("new"), n=3, costs=costs)
+    assert dict(zip(found["algorithm"], found["expected_time"], strict=True)) == {"a0": 2, "a1": 3, "a2": 4}

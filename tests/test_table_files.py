@@ -1,7 +1,5 @@
 """A table reads the same however it was saved, or is refused with the cause."""
 
-import io
-
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -10,9 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alors import DataWarning, InputError, _frames
-from alors._text import spreadsheet_safe
+from alors._text import write_table
 from aslib_loaders import load_features, load_runs
-from aslib_loaders._table import write_table
 
 pytestmark = pytest.mark.filterwarnings("error::alors.DataWarning")
 
@@ -168,8 +165,8 @@ def test_written_tables_read_back(tmp_path_factory, instances, algorithms, value
     assert_expected(load_runs(path), frame)
 
 
-def test_no_text_is_a_formula():
+def test_no_text_is_a_formula(tmp_path):
     frame = pd.DataFrame({"=a": ["+1", "x"], "n": [-1.5, 2], "c": pd.Categorical(["@x", "y"])}, ["=1+1", "b"])
-    text = spreadsheet_safe(frame.rename_axis("-id")).to_csv()
-    assert [line.strip() for line in io.StringIO(text)] == ["'-id,'=a,n,c", "'=1+1,'+1,-1.5,'@x", "b,x,2.0,y"]
+    write_table(frame.rename_axis("-id"), path := tmp_path / "table.csv")
+    assert path.read_text().splitlines() == ["'-id,'=a,n,c", "'=1+1,'+1,-1.5,'@x", "b,x,2.0,y"]
     assert frame.index.name is None and frame.iat[0, 0] == "+1"

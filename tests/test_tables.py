@@ -155,3 +155,45 @@ def test_automl_matrix(data):
     scenario = load_tables(path, algorithm_features=hyperparameter_features(load_runs(path).columns))
     assert scenario.performance.shape == (418, 219) and scenario.performance.loc["00003"].iloc[0] == 0.03465158192567405
     assert scenario.algorithm_features.iloc[0].dropna().tolist() == ["AB", 50, 1]
+
+
+@pytest.mark.parametrize("name, crashed, fine", [("result", "CRASH", "SATISFIABLE"), ("timeout", "True", "False")])
+def test_a_status_is_found_under_any_name(file, name, crashed, fine):
+    path = file(f"benchmark,solver,time,{name}\nx,a,5,{fine}\nx,b,0.2,{crashed}\n")
+    assert load_tables(path, cutoff=10).performance.loc["x"].tolist() == [5, inf]
+
+
+def test_an_algorithm_may_be_called_like_a_column_of_repetitions(file):
+    assert load_runs(file("instance,REP,other\nx,1.5,2\n")).loc["x"].to_dict() == {"REP": 1.5, "other": 2}
+
+
+def test_repeated_costs_are_averaged(file):
+    costs = file("instance,repetition,t\n7,1,0.5\n7,2,1.5\n8,1,3\n")
+    scenario = load_tables(file(WIDE), file(FEATURES), cutoff=10, feature_costs=costs)
+    assert scenario.feature_costs["features"].tolist() == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("runs", "features", "message"),
+    [
+        ("dataset,algorithm,test_accuracy\nx,a,0.9\n", None, "lower 'test_accuracy' counts as better"),
+        ("instance,a,b\nx,1,Timeout\n", None, "has timeouts but no cutoff"),
+        ("instance;a;b\nx;1.200;35\ny;980;2.400\n", None, "'1.200' in the column 'a' is read with decimals"),
+        ("instance,trial,b\nx,12,3\ny,40,5\n", None, "rename it if it is an algorithm"),
+        (WIDE, WIDE, "named like the algorithms"),
+        ("instance,a\ny,1\n", "instance,kind,\nx,u,v\ny,w,z\n", "line 1 leaves a column unnamed"),
+    ],
+)
+def test_a_likely_slip_gets_a_warning(file, runs, features, message):
+    with pytest.raises(DataWarning, match=message):
+        load_tables(file(runs), features and file(features))
+
+
+def test_an_id_that_nearly_matches_is_pointed_out(file):
+    with pytest.raises(InputError, match="no row for '007'; it has '7'"):
+        load_tables(file("instance,a\n007,1\n"), file(FEATURES))
+
+
+def test_a_measure_that_is_absent_is_not_replaced(file):
+    with pytest.raises(InputError, match="needs a column 'accuracy'"):
+        load_runs(file(LONG), measure="accuracy")

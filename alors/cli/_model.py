@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -12,7 +11,8 @@ import pandas as pd
 
 from alors.errors import InputError, listing, warn
 from alors.selectors import Alors
-from aslib_loaders import load_features, load_runs
+from aslib_loaders import load_features
+from aslib_loaders.new_instances import runs_like
 
 Query = dict[str, Any]  # `features` and `runs`, as the model's methods take them
 
@@ -40,8 +40,9 @@ def model_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def is_model(path: str) -> bool:
-    with suppress(OSError, ValueError, NotImplementedError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        return "model.json" in archive.namelist()
+    """Whether the file is a zip whose first member is a model's; that still shows in one that was cut short."""
+    with suppress(OSError, ValueError), open(path, "rb") as file:
+        return file.read(2) == b"PK" and file.read(38).endswith(b"model.json")
     return False
 
 
@@ -49,10 +50,11 @@ def load_query(model: Alors, features: str | None, runs: str | None) -> Query:
     """Read both files, and try each on the model, so that a fault is told with the name of its file."""
     query: Query = {"features": None, "runs": None}
     if features is not None:
-        query["features"] = _without_labels(load_features(features), model, features)
+        categorical = model.scenario_.features.select_dtypes(exclude="number").columns
+        query["features"] = _without_labels(load_features(features, categorical=categorical), model, features)
         _try(model, query, features)
     if runs is not None:
-        query["runs"] = load_runs(runs, measure=model.scenario_.measure)
+        query["runs"] = runs_like(runs, model.scenario_)
         _try(model, query, runs)
     return query
 

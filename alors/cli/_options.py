@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,11 @@ import click
 from alors._atomic import writable
 from alors.cli._cluster import cluster
 from alors.errors import InputError
-from aslib_loaders._table import require_csv_name
+from aslib_loaders._table import is_csv
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 seed_option = click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Seed of every random choice."
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Seed of the random choices."
 )
 
 
@@ -31,8 +31,8 @@ def table_option(*flags: str, help: str, required: bool = False) -> Callable[...
 
 
 def _csv_name(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
-    if path:
-        require_csv_name(path)
+    if path and not is_csv(path):
+        raise InputError(f"cannot write {path}: the table is written as CSV, so give it a name that ends in .csv")
     return path
 
 
@@ -45,7 +45,7 @@ def _checked_output(flags: Sequence[str], **settings: Any) -> Callable[..., Any]
         @functools.wraps(command)
         def wrapped(**options: Any) -> None:
             if options[name]:
-                _refuse_input(options[name], click.get_current_context().params.values())
+                refuse_input(options[name])
             command(**options)
 
         return wrapped
@@ -53,15 +53,22 @@ def _checked_output(flags: Sequence[str], **settings: Any) -> Callable[..., Any]
     return decorate
 
 
-def _refuse_input(output: Path, arguments: Iterable[Any]) -> None:
+def refuse_input(output: Path) -> None:
     """Inputs are the arguments that are strings; outputs are paths."""
-    target = writable(output)
+    target, arguments = writable(output), click.get_current_context().params.values()
     inputs = [
         Path(os.path.realpath(os.path.expanduser(a.removeprefix("openml:")))) for a in arguments if type(a) is str
     ]
     in_scenario = target.suffix in (".arff", ".txt") and target.parent in inputs
     if target.is_file() and (target in inputs or in_scenario):
         raise InputError(f"{output} already exists and is one of the inputs; give the output another name")
+
+
+def refuse_options(names: Sequence[str], reason: str) -> None:
+    """Refuse those of these options that were given, since they would have no effect."""
+    source = click.get_current_context().get_parameter_source
+    if given := [f"--{name.replace('_', '-')}" for name in names if source(name) != click.core.ParameterSource.DEFAULT]:
+        raise InputError(f"{', '.join(given)} cannot be used {reason}")
 
 
 def jobs_options(command: Callable[..., None]) -> Callable[..., None]:

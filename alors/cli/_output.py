@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from alors.evaluation.results import figure
-from aslib_loaders._table import write_table
+from alors._text import figure, write_table
+from alors.scenario import Scenario
 
 
 def progress_bar(results: Iterator[Any], total: int, label: str) -> Iterator[Any]:
@@ -45,6 +45,12 @@ def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def note(text: str) -> None:
     click.echo(text, err=True)
+
+
+def objective(scenario: Scenario) -> str:
+    if scenario.cutoff:
+        return f"cutoff {scenario.cutoff:g}"
+    return f"{'higher' if scenario.maximize else 'lower'} {scenario.measure} is better"
 
 
 def _as_text(rows: pd.DataFrame) -> str:

@@ -6,15 +6,15 @@ from typing import Any
 import click
 import pandas as pd
 
+from alors._text import write_table
 from alors.cli._options import jobs_options, json_option, seed_option, table_option
-from alors.cli._output import echo_json, note
+from alors.cli._output import echo_json, note, objective
 from alors.cli._source import source_options
 from alors.errors import InputError, warn
 from alors.evaluation import Comparison, compare, evaluate_completion
 from alors.scenario import Scenario
 from alors.selectors._names import SELECTORS
 from aslib_loaders._plans import read_plans
-from aslib_loaders._table import write_table
 
 Result = tuple[str, dict[str, Any], pd.DataFrame]  # for reading, for JSON, and the picks
 
@@ -49,7 +49,7 @@ def evaluate(scenario: Scenario, completion: bool, picks: Path | None, as_json: 
         echo_json({"scenario": scenario.name} | content)
     else:
         size = f"{len(scenario.instances):,} instances × {len(scenario.algorithms):,} algorithms"
-        click.echo(f"{scenario.name}: {size}; {text}")
+        click.echo(f"{scenario.name}: {size}, {objective(scenario)}; {text}")
     if picks:
         write_table(rows, picks)
         note(f"Wrote {len(rows):,} picks to {picks}")

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from alors.cli._options import json_option, output_option, seed_option
-from alors.cli._output import echo_json, note, working
+from alors.cli._output import echo_json, note, objective, working
 from alors.cli._source import source_options
 from alors.errors import InputError
 from alors.scenario import Scenario
@@ -40,7 +40,8 @@ def fit(scenario: Scenario, output: Path, selector: str, steps: str | None, as_j
         model.fit(scenario).save(output)
     features = scenario.features_of(model.feature_steps_)
     sizes = {"instances": len(scenario.instances), "algorithms": len(scenario.algorithms)}
-    note("Wrote {}, learnt from {instances:,} instances × {algorithms:,} algorithms.".format(output, **sizes))
+    size = "{instances:,} instances × {algorithms:,} algorithms".format(**sizes)
+    note(f"Wrote {output}, learnt from {size}, {objective(scenario)}.")
     note(_reliance(scenario, model.feature_steps_, features))
     if as_json:
         echo_json({"model": str(output), **sizes, "feature_steps": model.feature_steps_, "features": features})

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from alors._atomic import atomic
-from alors.cli._options import jobs_options, json_option, seed_option
+from alors.cli._options import jobs_options, json_option, refuse_options, seed_option
 from alors.cli._output import echo_json, note
 from alors.errors import InputError, require_known
 from alors.ratings import ErrorTable, Pool, Ratings, Study, study
@@ -59,10 +59,12 @@ def ratings(
     rating. With --predictions or --errors it is optional, and supplies the features.
     """
     data = _data(_ratings(source, users, items), predictions, errors)
-    if isinstance(data, ErrorTable) and drop:
-        raise InputError("--drop is for the pool; to leave out an algorithm of your own, remove its column")
+    if isinstance(data, ErrorTable):
+        refuse_options(["drop", "memory", "no_cache"], "without the pool; to drop an algorithm, remove its column")
     require_known(drop, Pool().algorithms, "algorithm")
     require_known([level], ["rating", *(data.history if isinstance(data, ErrorTable) else data).levels], "level")
+    if not scenario:
+        refuse_options(["level"], "without --scenario")
     cache = None if no_cache else cache_folder() / "pool"
     kept = [name for name in Pool().algorithms if name not in drop]
     pool = Pool(kept, random_state=seed, cache=cache, n_jobs=jobs, memory=memory)

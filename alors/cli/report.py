@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from alors.cli._options import jobs_options, json_option, output_option, seed_option
+from alors.cli._options import jobs_options, json_option, output_option, refuse_input, seed_option
 from alors.cli._output import echo_json, note
 from alors.cli._source import source_options
 from alors.errors import InputError
@@ -50,6 +50,9 @@ def report(
         raise InputError(f"cannot write {output}: it is a folder; name a file, such as report.html")
     sample = SAMPLE if sample is None else sample
     result = make_report(scenario, instance=instance, sample=sample, random_state=seed, n_jobs=jobs)
+    if tables and tables.is_dir():
+        for name in result.tables:
+            refuse_input(tables / f"{name}.csv")
     result.save(output)
     if tables:
         result.save_tables(tables)

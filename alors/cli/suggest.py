@@ -8,12 +8,14 @@ import pandas as pd
 
 from alors import acquisition
 from alors.cli._model import is_model, load_query, runs_option
-from alors.cli._options import json_option, seed_option, table_option
+from alors.cli._options import json_option, refuse_options, seed_option, table_option
 from alors.cli._output import give_rows, note, working
 from alors.cli._source import load_source, only, unread_source_options
 from alors.errors import InputError
 from alors.selectors import Alors
 from aslib_loaders._costs import read_run_costs
+
+_OVER_BUDGET = "No run that is left fits the budget. Until a table has runs, each is expected to take a whole cutoff."
 
 
 @click.command()
@@ -48,7 +50,7 @@ def suggest(
     rows = (_for_instances if is_model(source) else _for_table)(source, n=n, budget=budget, **rest)
     give_rows(rows, ["expected_time"] if rows["expected_time"].isna().all() else [], as_json, output)
     if rows.empty:
-        note("Every run has been made." if budget is None else "No run that is left fits the budget.")
+        note("Every run has been made." if budget is None else _OVER_BUDGET)
 
 
 def _for_table(
@@ -65,6 +67,7 @@ def _for_table(
 def _for_instances(
     source: str, given: dict[str, Any], runs: str | None, costs: str | None, seed: int, **limits: Any
 ) -> pd.DataFrame:
+    refuse_options(["seed"], "with a model, whose suggestions are not random")
     model = Alors.load(source)
     query = load_query(model, only(given, ["features"], "a model").get("features"), runs)
     times = read_run_costs(costs, model._query(**query)[0].index, model.algorithms_) if costs else None

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from alors._belief import Belief
 from alors._numerics import centred, known_mean
 from alors._ordering import by_name
-from alors.errors import InputError
+from alors.errors import InputError, require_level
 from alors.scenario import Scenario
 
 
@@ -70,11 +70,15 @@ class Completion(BaseEstimator):
         return frame.loc[self.instances_, self.algorithms_]
 
 
+def require_completion(method: object) -> None:
+    if not isinstance(method, Completion | None):
+        raise InputError(f"{method!r} is no completion method; see alors.completion")
+
+
 def uncertainty_columns(
     belief: Belief, expected: np.ndarray, chance: np.ndarray, sign: int, level: float
 ) -> dict[str, np.ndarray]:
-    if not 0 < level < 1:
-        raise InputError(f"the level of an interval must be between 0 and 1, not {level}")
+    require_level(level)
     low, high = (sign * end for end in belief.interval(level)[::sign])
     return {"expected": sign * expected, "chance": chance, "low": low, "high": high}
 

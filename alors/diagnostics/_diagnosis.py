@@ -9,12 +9,13 @@ import pandas as pd
 from alors._belief import Belief, failures
 from alors._numerics import known_mean
 from alors._ordering import by_name
+from alors._text import shown
 from alors.coldstart.forest import Forest
 from alors.diagnostics._findings import Evidence, finding_of, sentences
 from alors.diagnostics._latent import few_folds, from_runs_alone, has_features
 from alors.evaluation import Evaluation, evaluate, evaluate_completion
 from alors.evaluation.protocols import with_runs
-from alors.evaluation.results import gap_interval, shown
+from alors.evaluation.results import gap_interval
 from alors.scenario import Scenario
 from alors.selectors import Alors, SingleBest
 

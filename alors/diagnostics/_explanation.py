@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alors.errors import InputError
+from alors.errors import InputError, require_type
 from alors.selectors import Alors
 
 _STAND_INS = 40
@@ -40,6 +40,7 @@ class Explanation:
 
 def explain(model: Alors, features: Any, *, random_state: int | None = 0) -> Explanation:
     """The training instances and the features behind a fitted model's pick for one instance's features."""
+    require_type(model, Alors, "a fitted Alors")
     frame = model._features(features)
     if len(frame) != 1:
         raise InputError(f"explain takes the features of one instance, not of {len(frame)}")

@@ -97,7 +97,7 @@ def sentences(e: Evidence) -> list[str]:
     scenario, gap = e.evaluation.scenario, e.evaluation.gap
     unit = "the single best's time" if scenario.cutoff else "the runs' standard deviation"
     lines = [
-        f"Room: a perfect selector would gain {e.room:.0%} of {unit}, where there is a choice.",
+        f"Room: on solvable instances with two runs or more, a perfect selector would gain {e.room:.0%} of {unit}.",
         f"Runs: {e.known:.0%} of the table is known, and {e.compared:,} instances have two runs or more.",
         f"Completion: an instance's other runs explain {max(e.skill, 0):.0%} of what its hardness and the algorithms' "
         "averages leave open.",
@@ -105,8 +105,8 @@ def sentences(e: Evidence) -> list[str]:
     if e.free_gap is not None and not np.isnan(gap):
         low, high = e.evaluation.interval()
         lines += [
-            f"Cold start: with free features the remaining gap is {e.free_gap:.2f}, and {e.halved_gap:.2f} on half of "
-            "the runs.",
+            f"Cold start: in a quick trial with free features the remaining gap is {e.free_gap:.2f}. On half of the "
+            f"runs it is {e.halved_gap:.2f}, which is {'' if e.learning else 'not '}clearly worse.",
             f"Selection: with all folds and feature costs paid it is {gap:.2f} (95% interval {low:.2f} to {high:.2f}).",
         ]
     return lines

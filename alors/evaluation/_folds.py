@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from alors._frames import labelled, rows_for
+from alors._frames import labels_for
 from alors.errors import InputError
 from alors.scenario import Scenario
 
@@ -16,22 +16,21 @@ def assign_folds(
     """Each instance's fold: as given, the scenario's own, or seeded ones that keep each group together."""
     if folds is None and groups is None:
         folds = scenario.folds
+    if not isinstance(folds, int | np.integer | pd.Series | None):
+        raise InputError(f"folds must be a number, or a Series with each instance's fold, not {type(folds).__name__}")
     if isinstance(folds, pd.Series):
-        assigned = _by_instance(folds, scenario, "folds")
+        if groups is not None:
+            raise InputError("groups are for seeded folds; give them or each instance's fold, not both")
+        assigned = labels_for(folds, scenario.instances, "fold")
     else:
-        groups = scenario.groups if groups is None else _by_instance(groups, scenario, "groups")
+        groups = scenario.groups if groups is None else labels_for(groups, scenario.instances, "group")
         assigned = _seeded(scenario.instances.to_series() if groups is None else groups.astype(str), folds, seed)
     if assigned.nunique() < 2:
         raise InputError("cross-validation needs at least two folds, and so two instances (or groups) with runs")
     return assigned.rename("fold")
 
 
-def _by_instance(labels: pd.Series, scenario: Scenario, kind: str) -> pd.Series:
-    what = f"the table of {kind}"
-    return rows_for(labelled(pd.Series(labels).dropna().to_frame(), what), scenario.instances, what).iloc[:, 0]
-
-
-def _seeded(groups: pd.Series, count: int | None, seed: int | None) -> pd.Series:
+def _seeded(groups: pd.Series, count: int | np.integer | None, seed: int | None) -> pd.Series:
     """Shuffle the groups, then hand each to the fold that is smallest so far, the largest groups first."""
     sizes = groups.value_counts().sort_index()
     if count is not None and not 2 <= count <= len(sizes):

@@ -9,11 +9,13 @@ import pandas as pd
 
 from alors._belief import failures
 from alors._parallel import run_all
+from alors._text import shown
 from alors.completion import Bayesian, Completion
+from alors.completion.base import require_completion
 from alors.errors import InputError
 from alors.evaluation.metrics import kendall_tau, ndcg, pick_rank, regret, remaining_gap
 from alors.evaluation.protocols import with_runs
-from alors.evaluation.results import gap_interval, shown
+from alors.evaluation.results import gap_interval
 from alors.scenario import Scenario
 from alors.selectors._learning import seeded
 from alors.selectors.baselines import SingleBest, mean_losses
@@ -86,10 +88,9 @@ def evaluate_completion(
     shares, repeats
         The chances of hiding a run, and how many times each is tried.
     """
-    if repeats < 1 or not (shares := sorted(set(shares))):
+    if repeats < 1 or not (shares := sorted(set(shares if isinstance(shares, Iterable) else [shares]))):
         raise InputError("give at least one share and one repeat")
-    if not isinstance(completion := completion or Bayesian(), Completion):
-        raise InputError(f"{completion!r} is no completion method; see alors.completion")
+    require_completion(completion := completion or Bayesian())
     scenario, seeds = with_runs(scenario), np.random.default_rng(random_state).integers(2**31, size=repeats)
     jobs = [(completion, scenario, share, repeat, int(seed)) for share in shares for repeat, seed in enumerate(seeds)]
     trials, picks = zip(*run_all(_trial, jobs, n_jobs, "completions"), strict=True)

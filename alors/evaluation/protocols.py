@@ -1,6 +1,7 @@
 """Cold start: selectors and plans, scored on instances that they have not seen."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -10,9 +11,9 @@ from sklearn.base import clone
 
 from alors._frames import as_ids, labelled, rows_for
 from alors._parallel import run_all
-from alors.errors import InputError, listing, require_known
+from alors.errors import InputError, listing, require_known, require_type, warn
 from alors.evaluation._folds import assign_folds
-from alors.evaluation._scoring import play_all
+from alors.evaluation._scoring import parse, play_all
 from alors.evaluation.results import Comparison, Evaluation
 from alors.scenario import Scenario
 from alors.scheduling.schedule import Schedule
@@ -105,6 +106,7 @@ def evaluate_plans(
 
 def with_runs(scenario: Scenario) -> Scenario:
     """The instances that can be scored."""
+    require_type(scenario, Scenario, "a Scenario, as the functions of aslib_loaders return it")
     if not (run := scenario.performance.notna().any(axis=1)).any():
         raise InputError("there are no runs to score; suggest tells which to make first")
     return scenario if run.all() else scenario.subset(scenario.instances[run])
@@ -145,6 +147,8 @@ def _test_folds(known: Scenario, tested: pd.Index, folds: Any, groups: Any, seed
         return assign_folds(known, folds, groups, seed)
     if folds is not None or groups is not None:
         raise InputError("plans that leave instances out fix the split into training and test, so give no folds")
+    if 10 * (rest := len(known.instances) - len(tested)) < len(tested):
+        warn(f"the plans leave out only {rest:,} of the instances, and the single best is chosen on those alone")
     return pd.Series(1, tested, name="fold")
 
 
@@ -171,9 +175,22 @@ def _plan_fold(
     features = test.features[test.features_of(steps)].reindex(columns=test.features.columns)
     ranks = _ranks(model.rank(features), test) if hasattr(model, "rank") else None
     if schedule and hasattr(model, "schedule"):
-        plans = pd.Series(_as_lists(model.schedule(features)))
-        return rows_for(plans, test.instances, "the result of schedule").to_dict(), ranks
+        return _paid_plans(model, features, test), ranks
     return {instance: [*steps, pick] for instance, pick in _picks(model.recommend(features), test).items()}, ranks
+
+
+def _paid_plans(model: Any, features: pd.DataFrame, test: Scenario) -> Plans:
+    """The model's plans, which must stay the same when each is made without the steps that it does not list."""
+
+    def planned(rows: pd.DataFrame) -> pd.Series:
+        return rows_for(pd.Series(_as_lists(model.schedule(rows))), test.instances, "the result of schedule")
+
+    plans, paid_for = planned(features), cache(lambda steps: features.columns.isin(test.features_of(steps)))
+    listed = (frozenset(name for name, time in parse(test, i, plan) if time is None) for i, plan in plans.items())
+    paid = features.where(np.array(list(map(paid_for, listed))).reshape(features.shape))
+    if not paid.isna().equals(features.isna()) and (changed := plans != planned(paid)).any():
+        raise InputError(f"the plan for {changed.idxmax()!r} depends on features whose steps it does not list")
+    return plans.to_dict()
 
 
 def _ranks(ranks: Any, test: Scenario) -> pd.DataFrame:

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from alors.errors import InputError
+from alors._text import shown
+from alors.errors import require_level
 from alors.evaluation.metrics import kendall_tau, ndcg, pick_rank, remaining_gap
 from alors.scenario import Scenario
 
@@ -15,22 +16,13 @@ _RESAMPLES = 1000
 
 def gap_interval(excess: pd.Series, room: pd.Series, level: float) -> tuple[float, float]:
     """A bootstrap interval over instances for mean(excess) / mean(room)."""
-    if not 0 < level < 1:
-        raise InputError(f"the level of an interval must be between 0 and 1, not {level}")
+    require_level(level)
     rng, pairs = np.random.default_rng(0), np.array([excess.sort_index(), room.sort_index()])
     sums = np.array([pairs[:, rng.integers(len(room), size=len(room))].sum(axis=1) for _ in range(_RESAMPLES)])
     if not (has_room := sums[:, 1] > 0).any():
         return np.nan, np.nan
     low, high = np.quantile(sums[has_room, 0] / sums[has_room, 1], [(1 - level) / 2, (1 + level) / 2])
     return float(low), float(high)
-
-
-def figure(value: float) -> str:
-    return f"{value:.4g}" if abs(value) < 9999 else f"{value:.0f}"
-
-
-def shown(table: pd.DataFrame) -> str:
-    return table.rename_axis(None).to_string(float_format=figure, na_rep="")
 
 
 @dataclass(frozen=True, repr=False)

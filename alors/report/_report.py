@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from alors import diagnostics
 from alors._atomic import PathLike, atomic
-from alors._text import spreadsheet_safe
+from alors._text import write_table
 from alors.diagnostics import Clusters, Diagnosis, Explanation, Portfolio
 from alors.diagnostics._latent import Latent, has_features
 from alors.errors import InputError, require_known, warn
@@ -94,8 +94,7 @@ class Report:
         Path(folder).mkdir(parents=True, exist_ok=True)
         for name, table in self.tables.items():
             flat = table.assign(algorithms=table["algorithms"].str.join(", ")) if name == "subsets" else table
-            with atomic(Path(folder, f"{name}.csv")) as scratch:
-                spreadsheet_safe(flat).to_csv(scratch)
+            write_table(flat, Path(folder, f"{name}.csv"))
 
     def save_figures(self, folder: PathLike, format: str = "png") -> None:
         """Write each figure as "png" or "pdf"."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from alors._frames import feature_table, numeric
-from alors.errors import InputError, require_known
+from alors.errors import InputError, listing, require_known, warn
 from alors.scenario import Scenario
 
 
@@ -19,6 +19,8 @@ def extended(
     require_known(runs.columns, algorithms, "algorithm (name a new one in algorithm_features)")
     old, new = (table.reindex(index=instances, columns=algorithms) for table in (scenario.performance, runs))
     _refuse_contradictions(old, new)
+    if not scenario.features.empty and len(bare := instances.difference([*scenario.instances, *features.index])):
+        warn(f"{listing(bare)} joins the training instances without features; check the name if it should be known")
     grown = copy.copy(scenario)
     grown.performance = old.fillna(new)
     grown.features = _merged(features, scenario.features, instances, "instance")

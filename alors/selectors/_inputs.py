@@ -52,7 +52,11 @@ def feature_rows(features: Any, names: pd.Index, needed: Sequence[str]) -> pd.Da
 
 
 def run_rows(runs: Any, cutoff: float | None, instances: pd.Index | None = None) -> pd.DataFrame:
-    """Runs as a wide table, from a wide one, a long one, or one instance's `{algorithm: value}`."""
+    """Runs as a wide table, from a scenario, a wide or long table, or one instance's `{algorithm: value}`."""
+    if isinstance(runs, Scenario):
+        if runs.cutoff != cutoff:
+            raise InputError(f"the runs have the cutoff {runs.cutoff}, but the model has {cutoff}")
+        return runs.performance
     if isinstance(runs, Mapping | pd.Series):
         if instances is not None and len(instances) != 1:
             raise InputError("runs for several instances must be a table that names them")
@@ -65,10 +69,18 @@ def run_rows(runs: Any, cutoff: float | None, instances: pd.Index | None = None)
     return run_table(runs, cutoff)
 
 
+def is_named(rows: Any) -> bool:
+    """Whether features or runs say which instances they belong to."""
+    return isinstance(rows, Scenario | pd.DataFrame) or getattr(rows, "name", None) is not None
+
+
 def _widened(runs: pd.DataFrame, cutoff: float | None) -> pd.DataFrame:
     measures = runs.columns.drop(["instance", "algorithm", "expected_time"], errors="ignore")  # as from suggest
     if "instance" not in runs.columns or len(measures) != 1:
-        raise InputError(f"a long table of runs has instance, algorithm and one value, not {listing(runs.columns)}")
+        raise InputError(
+            f"a long table of runs has instance, algorithm and one value, not {listing(runs.columns)}; "
+            "aslib_loaders.load_runs reads other layouts"
+        )
     cells = pd.MultiIndex.from_arrays(
         [required_ids(runs[k], f"the {k}s of the runs") for k in ("instance", "algorithm")]
     )

@@ -59,7 +59,10 @@ class StaticSchedule(SingleBest):
         plans, scenario = super().schedule(features), self.scenario_
         if not scenario.cutoff:
             return plans
-        policy = Policy.of(Belief.of(scenario).guessing(np.array(np.inf), 0.0), np.random.default_rng(0))
+        belief = Belief.of(scenario)  # an unknown run is drawn like its algorithm's known ones
+        means = known_mean(belief.mean, 0, belief.scale.limit + 1)
+        belief = belief.guessing(means, np.sqrt(known_mean((belief.mean - means) ** 2, 0)))
+        policy = Policy.of(belief, np.random.default_rng(0))
         return dict.fromkeys(plans, policy.static_schedule(scenario.algorithms, int(self.means_.argmin())))
 
 

@@ -12,17 +12,17 @@ from sklearn.utils.validation import check_is_fitted
 
 from alors import _model_file
 from alors._atomic import PathLike
-from alors._frames import labelled
+from alors._frames import as_ids, labelled
 from alors.acquisition import next_for_instance
 from alors.coldstart.forest import Forest
 from alors.completion import Bayesian, Completion, Ranking
-from alors.completion.base import tidy, uncertainty_columns
-from alors.errors import InputError, require_known
+from alors.completion.base import require_completion, tidy, uncertainty_columns
+from alors.errors import InputError, listing, require_known, warn
 from alors.scenario import Scenario
 from alors.scheduling.policy import Policy, informed_schedule
 from alors.scheduling.schedule import Schedule
 from alors.selectors._extend import extended
-from alors.selectors._inputs import feature_rows, run_rows
+from alors.selectors._inputs import feature_rows, is_named, run_rows
 from alors.selectors._learning import as_cold_start, choose_steps, fit_predictor, seeded
 from alors.selectors._predictor import Training
 from alors.selectors._warm import BACKGROUND, Kernel, Mixture, condition
@@ -36,8 +36,8 @@ class Alors(Selector):
     instances near a new one are then a distribution over its performance, which decides the pick and the schedule.
 
     Methods take `features` as a DataFrame, an array, or one instance's Series, mapping or vector. `runs` are a few
-    runs on those instances (warm start): a wide DataFrame, a long one with the columns instance, algorithm and a
-    value, or one instance's `{algorithm: value}`. Infinity is a failure. Either argument may be left out.
+    runs on those instances (warm start): a `Scenario`, a wide DataFrame, a long one (instance, algorithm,
+    value), or one instance's `{algorithm: value}`. Infinity is a failure. Either argument may be left out.
 
     Parameters
     ----------
@@ -85,8 +85,7 @@ class Alors(Selector):
 
     def _fit(self, scenario: Scenario) -> None:
         require_known([self.decision], ["expected_loss", "factors"], "decision")
-        if not isinstance(self.completion, Completion | None):
-            raise InputError(f"{self.completion!r} is no completion method; see alors.completion")
+        require_completion(self.completion)
         seed = int(check_random_state(self.random_state).randint(2**31))
         self.completion_ = completion = seeded(self.completion or Bayesian(), seed).fit(scenario)
         run = ~completion.belief_.unknown.all(axis=1)  # an instance without runs has nothing to teach
@@ -183,6 +182,8 @@ class Alors(Selector):
         A new algorithm needs a row in `algorithm_features`, which may have no columns; so a misspelt name is an error.
         """
         check_is_fitted(self)
+        if (given := runs if features is None else features) is not None and not is_named(given):
+            raise InputError("name the instances to add: by a DataFrame's index, or by a Series's name")
         old = self.scenario_.subset(self.instances_)
         old.performance, old.features = old.performance[self.algorithms_], old.features[self.feature_names_]
         rows = feature_rows(pd.DataFrame() if features is None else features, self.feature_names_, [])
@@ -208,6 +209,13 @@ class Alors(Selector):
             unsolved = policy.unsolved(predictor.training.belief.at(0.0) / policy.cutoff)
             main = self._best(predictor.held_out_scores(near.given(unsolved)), frame.index)
         return policy.schedules(near, predictor.trust, names.get_indexer(main), self.feature_steps_, names)
+
+    def _features(self, features: Any) -> pd.DataFrame:
+        frame = super()._features(features)
+        for name in self._predictor.encoder.categories:
+            if len(unseen := as_ids(frame[name].dropna().unique()).difference(self.scenario_.features[name].dropna())):
+                warn(f"the feature {name!r} is {listing(unseen)}, which it never was in training")
+        return frame
 
     def _needed(self) -> list[str]:
         return self._predictor.encoder.names
