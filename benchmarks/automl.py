@@ -67,8 +67,7 @@ def never_run(scenario, method, seed):
     """A family's mean is taken on the instance itself where that is known, and on the training instances if not."""
     unseen = np.random.default_rng(seed).permutation(len(scenario.algorithms)) < len(scenario.algorithms) // 5
     part, family = scenario.hide(np.tile(unseen, (len(scenario.instances), 1))), scenario.algorithm_features.algorithm
-    by_family = part.performance.T.groupby(family, observed=True).transform("mean").T
-    by_family = by_family.T.fillna(part.performance.mean(axis=1)).T
+    by_family = part.performance.T.groupby(family).transform("mean").fillna(part.performance.mean(axis=1)).T
 
     def predicted(train, test):
         if method == "Alors":

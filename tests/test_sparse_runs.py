@@ -310,3 +310,11 @@ def test_a_new_instance_costs_what_the_known_ones_did(model):
     costs = table([[1, 2, 3], [3, 4, 5]])
     found = model.suggest(TEST.features.iloc[0].rename("new"), n=3, costs=costs)
     assert dict(zip(found["algorithm"], found["expected_time"], strict=True)) == {"a0": 2, "a1": 3, "a2": 4}
+
+
+def test_a_configuration_between_two_others_is_guessed_near_them():
+    rates, rng = np.repeat(10.0 ** np.arange(-4, 2), 3), np.random.default_rng(0)
+    errors = table(np.repeat(rng.random((50, 6)), 3, axis=1) + rng.normal(0, 0.01, (50, 18)))
+    described = pd.DataFrame({"rate": rates, "trees": [50, 75, 100] * 6}, errors.columns)
+    guesses = quick().fit(Scenario(errors.drop(columns="a4"), algorithm_features=described)).complete()["a4"]
+    assert (guesses - errors["a4"]).abs().mean() < 0.05

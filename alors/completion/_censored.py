@@ -1,6 +1,6 @@
 """Bayesian factor analysis of a table with unknown and censored cells.
 
-    y_ij = offset_ij + θ_j · (1, u_i) + ε_ij,    u_i ~ N(0, I),    θ_j ~ N(prior_j, diag(α)),    ε_ij ~ N(0, σ_j²)
+    y_ij = offset_ij + θ_j · (1, u_i) + ε_ij,    u_i ~ N(0, I),    θ_j ~ N(μ, diag(α)),    ε_ij ~ N(0, σ_j²)
 
 Rows and columns are updated in turn by variational Bayes (Ilin and Raiko 2010). A censored cell enters as a Gaussian
 stand-in that expectation propagation (Minka 2001) refits in each sweep. The variances α and σ² are learnt, and a factor
@@ -23,7 +23,6 @@ class CensoredFactors:
         self.censored = scores[self.cells] > limit
         self.values = np.minimum(scores[self.cells], limit)
         self.offset = np.zeros(self.shape)
-        self.column_offset: np.ndarray | float = 0.0
 
         means = known_mean(scores, 0)
         left, right = low_rank(np.nan_to_num(scores - means), rank)
@@ -58,7 +57,7 @@ class CensoredFactors:
     def _update_columns(self) -> None:
         (precision, pull), k = self._tables(), self.columns.shape[1]
         run = np.bincount(self.cells[1], minlength=self.shape[1]) > 0
-        prior = self.column_offset + (self.columns - self.column_offset)[run].mean(axis=0)
+        prior = self.columns[run].mean(axis=0)
         spread = ((self.columns - prior) ** 2 + np.einsum("jkk->jk", self.column_cov))[run].mean(axis=0) + 1e-6
         gram = (precision.T @ flat(outer_rows(self.rows) + self.row_cov)).reshape(-1, k, k)
         self.column_cov = np.linalg.inv(gram + np.diag(1 / spread))
