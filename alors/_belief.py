@@ -9,6 +9,8 @@ from alors.scenario import Scenario
 
 _KNOTS = 512
 _MOST_CELLS = 3000
+_LEAST_LIKENESS = 0.95
+_POWERS = np.linspace(0.05, 1, 20)
 _WIDENINGS = 2 ** np.linspace(-1, 1.5, 21)
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(11)
 
@@ -22,8 +24,9 @@ def failures(scenario: Scenario) -> np.ndarray:
 class Scale:
     """The increasing map from losses to normal scores, on which the models are Gaussian.
 
-    It follows the quantiles of the known runs, so units, zeros and heavy tails do not matter. A failure is censored:
-    its score is only known to lie above `limit`.
+    It follows the quantiles of the known runs, so units, zeros and heavy tails do not matter. For a quality it is
+    smoothed to a power curve, since quantiles would stretch the tiny differences where many runs nearly tie. A failure
+    is censored: its score is only known to lie above `limit`.
     """
 
     losses: np.ndarray
@@ -41,13 +44,15 @@ class Scale:
         losses = np.unique(solved[np.linspace(0, len(solved) - 1, min(len(solved), _KNOTS)).round().astype(int)])
         midranks = (np.searchsorted(solved, losses, "left") + np.searchsorted(solved, losses, "right") + 1) / 2
         scores, limit = ndtri(midranks / total), float(ndtri((len(solved) + 0.5) / total))
+        if not scenario.cutoff and len(losses) > 2:
+            scores = _smoothed(losses, scores)
         if (worst := scenario.cutoff or scenario.penalty) > losses.max(initial=-np.inf):
             losses, scores = np.append(losses, worst), np.append(scores, limit)
         return cls(losses, scores, limit, scenario.penalty, scenario.cutoff, bool(scenario.cutoff or failed.any()))
 
     def score(self, loss: np.ndarray, failed: np.ndarray) -> np.ndarray:
         """Normal scores; a failure gets the median of the censored tail."""
-        scores = np.where(failed, ndtri((1 + ndtr(self.limit)) / 2), np.interp(loss, self.losses, self.scores))
+        scores = np.where(failed, -ndtri(ndtr(-self.limit) / 2), np.interp(loss, self.losses, self.scores))
         return np.where(np.isnan(loss), np.nan, scores)
 
     def loss(self, score: np.ndarray) -> np.ndarray:
@@ -72,6 +77,15 @@ class Scale:
         for node, weight in zip(_NODES, _NODE_WEIGHTS / _NODE_WEIGHTS.sum(), strict=True):
             smooth += weight * np.interp(mean + node * sd, self.scores, values)
         return smooth + (self.penalty - values[-1]) * (1 - self.chance(mean, sd))
+
+
+def _smoothed(losses: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The power of the distance from the best loss that is most like these scores, if any is; it keeps their ends."""
+    distances = (losses - losses[0]) / np.ptp(losses)
+    curves = (distances + distances[1]) ** _POWERS[:, None]  # At zero, a small power would make the best an outlier.
+    likeness = np.corrcoef(scores, curves)[0, 1:]
+    best = curves[likeness.argmax()]
+    return np.interp(best, best[[0, -1]], scores[[0, -1]]) if likeness.max() > _LEAST_LIKENESS else scores
 
 
 @dataclass(frozen=True)

@@ -205,3 +205,11 @@ def test_features_are_a_prior_for_rows_with_few_runs():
 def test_noise_is_not_taken_for_structure():
     cells, truth = hidden_cells(Scenario(table(np.random.default_rng(0).normal(size=(100, 10)))), 0.5)
     assert np.mean((cells["expected"] - truth) ** 2) < 1.1 * truth.var()
+
+
+@pytest.mark.parametrize("shape", [np.exp, lambda x: -np.exp(x), np.sinh])
+def test_heavy_tails_of_a_quality_do_not_blur_the_order(shape):
+    losses = shape(3 * latent(100)[0])
+    part = Scenario(losses).hide(0.4)
+    cells = Bayesian(random_state=0).fit(part).uncertainty(level=0.01)["low"].unstack()
+    assert cells.corrwith(losses, axis=1, method="spearman").mean() > 0.85
