@@ -189,14 +189,14 @@ class Scenario:
     def subset(self, instances: Iterable[Any]) -> "Scenario":
         """The same scenario on these instances alone, in this order."""
         ids = as_ids([instances] if isinstance(instances, str) else instances).rename("instance")
-        require_known(ids, self.instances, "instance")
+        require_known(ids[self.instances.get_indexer(ids) < 0], self.instances, "instance")
         if ids.empty or ids.has_duplicates:
             raise InputError("a subset needs at least one instance, and each only once")
         part = copy.copy(self)
         for name in _BY_INSTANCE:
             if (table := getattr(self, name)) is not None:
                 setattr(part, name, table.loc[ids])
-        part.repetitions = self.repetitions[self.repetitions["instance"].isin(ids)]
+        part.repetitions = self.repetitions[ids.get_indexer(self.repetitions["instance"]) >= 0]
         return part
 
     def hide(self, hidden: float | np.ndarray | pd.DataFrame, random_state: int | None = 0) -> "Scenario":
