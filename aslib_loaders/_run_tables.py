@@ -116,6 +116,8 @@ def read_runs(table: Table, measure: str | None, is_runtime: bool) -> tuple[pd.D
         runs["repetition"] = table.cells[repetition].astype(object).map(str).loc[runs.index].to_numpy()
     if runs.empty:
         raise InputError(f"{table.name} has a header but no rows")
+    for key in CELL:
+        table.doubt_spellings(pd.Index(runs[key].unique()), f"{key}s")
     return runs, measure or ""
 
 

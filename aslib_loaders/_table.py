@@ -106,9 +106,13 @@ class Table:
             self._refuse_text(unread.idxmax(), name)
         if texts.str.fullmatch(r"\W?\d[\d.,]*( \D+)?").all():
             warn(f"{self.name}: {name!r} is read as categories, since {texts[0]!r} is not a plain number")
-        if len(alike := texts[texts.str.casefold().str.rstrip(".").duplicated(keep=False)]):
-            warn(f"{self.name}: {listing(alike)} in the column {name!r} count as different categories")
+        self.doubt_spellings(texts, f"categories of {name!r}")
         return self.categories(name)
+
+    def doubt_spellings(self, names: pd.Index, kind: str) -> None:
+        """Warn of distinct names that differ only in case, width or a final full stop."""
+        if len(alike := names[names.str.normalize("NFKC").str.casefold().str.rstrip(".").duplicated(keep=False)]):
+            warn(f"{self.name}: {listing(alike)} count as different {kind}")
 
     def categories(self, column: str) -> pd.Series:
         """A column as text, NaN where missing."""

@@ -180,6 +180,7 @@ def test_repeated_costs_are_averaged(file):
         ("instance,a,b\nx,1,Timeout\n", None, "has timeouts but no cutoff"),
         ("instance;a;b\nx;1.200;35\ny;980;2.400\n", None, "'1.200' in the column 'a' is read with decimals"),
         ("instance,trial,b\nx,12,3\ny,40,5\n", None, "rename it if it is an algorithm"),
+        ("instance,algorithm,value\nx,cg,1\ny,CG,2\n", None, "'cg', 'CG' count as different algorithms"),
         (WIDE, WIDE, "named like the algorithms"),
         ("instance,a\ny,1\n", "instance,kind,\nx,u,v\ny,w,z\n", "line 1 leaves a column unnamed"),
     ],
