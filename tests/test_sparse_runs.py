@@ -164,7 +164,7 @@ def test_suggestions_for_a_table_are_new_distinct_and_repeatable():
     assert suggested["expected_time"].between(0, CUTOFF).all()
     turned = Scenario(part.performance.iloc[::-1, ::-1], part.features, cutoff=CUTOFF)
     assert_frame_equal(suggest(turned, 25), suggested)
-    assert len(suggest(part, 10_000)) == part.performance.isna().sum(axis=None)
+    assert len(suggest(part, 10_000)) == part.performance.isna().sum().sum()
     assert suggest(TRAIN, 5).empty
 
 

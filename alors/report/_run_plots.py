@@ -74,10 +74,10 @@ def plot_cactus(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
         for (_, curve), (colour, dash) in zip(curves.items(), styles, strict=False)
     ]
     ax.plot(curves.index, curves.iloc[:, len(lines) :].to_numpy(), color=GREY, linewidth=0.6)
-    names = [label(name) for name in curves.columns[: len(lines)]]
-    legend = ax.legend(lines, names, frameon=False, ncols=2, loc="lower left", bbox_to_anchor=(0, 1), fontsize=9)
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+    blanks = [" "] * len(lines)  # Matplotlib would drop a name that starts with an underscore.
+    legend = ax.legend(lines, blanks, frameon=False, ncols=2, loc="lower left", bbox_to_anchor=(0, 1), fontsize=9)
+    for text, name in zip(legend.get_texts(), curves.columns, strict=False):
+        text.set(text=label(name), parse_math=False)
     if portfolio.cutoff and (curves > 0).any(axis=None):
         ax.set_yscale("log")
         ax.yaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
