@@ -23,6 +23,7 @@ _SHARES = (0.0, 0.5, 0.8)
 _LEAST_HIDDEN = 1000  # runs on which completion's skill is measured; a small table is hidden several times
 _MOST_REPEATS = 5
 _TREES = 100
+_LEAST_DIFFERENCE = 0.02  # between two gaps; a smaller one may be certain, but does not matter
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,7 +95,7 @@ def _curves(scenario: Scenario, cold: dict[float, Evaluation], seed: int | None,
 
 def _clearly_worse(one: Evaluation, other: Evaluation) -> bool:
     excess = one.scenario.sign * (one.picks["performance"] - other.picks["performance"])
-    return gap_interval(excess, other._room, 0.95)[0] > 0
+    return one.gap - other.gap > _LEAST_DIFFERENCE and gap_interval(excess, other._room, 0.95)[0] > 0
 
 
 def _relative_room(evaluation: Evaluation) -> float:
