@@ -35,10 +35,24 @@ class Similar:
 
 def instance_prior(similar: Similar, scores: np.ndarray, factors: np.ndarray, seed: int) -> np.ndarray:
     """How each row of a filled table should differ from the mean row."""
-    # Each tree sees half of the rows, so that the other half of the trees can judge a row that they never saw.
-    size = int(np.clip(similar.run.sum() // 2, 1, _MOST_SAMPLES))
-    forest = Forest(n_trees=_INSTANCE_TREES, max_samples=size, random_state=seed)
+    forest = _instance_forest(similar, _INSTANCE_TREES, seed)
     return similar.average(scores - scores[similar.run].mean(axis=0), factors, forest)
+
+
+def with_similar_instances(similar: Similar, expected: np.ndarray, factors: np.ndarray, seed: int) -> np.ndarray:
+    """Move expected losses toward those of similar instances, the further the fewer runs an instance has.
+
+    A Gaussian on normal scores underrates rare disasters, which decide a mean; the neighbours' own losses hold them.
+    """
+    theirs = similar.average(expected, factors, _instance_forest(similar, 2 * _INSTANCE_TREES, seed))
+    share = similar.unknown * 2 / (3 + (~similar.unknown).sum(axis=1, keepdims=True))
+    return expected + share * (theirs.clip(expected.min(), expected.max()) - expected)
+
+
+def _instance_forest(similar: Similar, n_trees: int, seed: int) -> Forest:
+    """Each tree sees half of the rows, so that the other half of the trees can judge a row that they never saw."""
+    size = int(np.clip(similar.run.sum() // 2, 1, _MOST_SAMPLES))
+    return Forest(n_trees=n_trees, max_samples=size, random_state=seed)
 
 
 def with_similar_algorithms(belief: Belief, features: pd.DataFrame, seed: int) -> Belief:

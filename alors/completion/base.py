@@ -41,7 +41,11 @@ class Completion(BaseEstimator):
         names = [f"factor_{k + 1}" for k in range(instances.shape[1])]
         self.instance_factors_ = pd.DataFrame(instances, scenario.instances, names)
         self.algorithm_factors_ = pd.DataFrame(algorithms, scenario.algorithms, names)
+        self.expected_ = self._expected(scenario)
         return self
+
+    def _expected(self, scenario: Scenario) -> np.ndarray:
+        return self.belief_.expected()
 
     def _infer(self, scenario: Scenario) -> tuple[Belief, np.ndarray, np.ndarray]:
         """Put the factorisation's order on the scale of the runs: a level per instance, and one slope."""
@@ -57,12 +61,12 @@ class Completion(BaseEstimator):
     def complete(self) -> pd.DataFrame:
         """The table of runs in the user's units: known cells kept, failures as their penalty, the rest as expected."""
         check_is_fitted(self)
-        return self._labelled(self.sign_ * self.belief_.expected())
+        return self._labelled(self.sign_ * self.expected_)
 
     def uncertainty(self, level: float = 0.8) -> pd.DataFrame:
         """For each (instance, algorithm): `expected`, the `chance` of success, and an interval `low` to `high`."""
         check_is_fitted(self)
-        columns = uncertainty_columns(self.belief_, self.belief_.expected(), self.belief_.chance(), self.sign_, level)
+        columns = uncertainty_columns(self.belief_, self.expected_, self.belief_.chance(), self.sign_, level)
         return tidy({name: self._labelled(table) for name, table in columns.items()})
 
     def _labelled(self, table: np.ndarray) -> pd.DataFrame:

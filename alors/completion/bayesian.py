@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 from alors._belief import Belief, widening
 from alors._numerics import centred, low_rank
 from alors.completion._censored import CensoredFactors
-from alors.completion._side_information import Similar, instance_prior, with_similar_algorithms
+from alors.completion._side_information import Similar, instance_prior, with_similar_algorithms, with_similar_instances
 from alors.completion.base import Completion
 from alors.errors import require_counts
 from alors.scenario import Scenario
@@ -59,6 +59,13 @@ class Bayesian(Completion):
         belief = replace(belief.guessing(model.mean(), np.sqrt(model.variance())), widening=factor)
         described = scenario.algorithm_features
         return belief if described is None else with_similar_algorithms(belief, described, rng.randint(2**31))
+
+    def _expected(self, scenario: Scenario) -> np.ndarray:
+        expected, unknown = self.belief_.expected(), self.belief_.unknown
+        if not unknown.any() or not (similar := Similar(scenario.features, unknown)).informed:
+            return expected
+        seed = check_random_state(self.random_state).randint(2**31)
+        return with_similar_instances(similar, expected, self.instance_factors_.to_numpy(), seed)
 
     def _factors(self, belief: Belief) -> np.ndarray:
         """The leading directions in which instances differ: mostly in which algorithm wins, a little in hardness."""
