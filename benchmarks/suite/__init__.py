@@ -1,0 +1,1 @@
+"""The benchmark suite, by which every change to the models is judged."""
