@@ -1,23 +1,35 @@
 """Algorithm selection as collaborative filtering."""
 
-from alors.acquisition import suggest
-from alors.errors import DataWarning, InputError
-from alors.evaluation import compare, evaluate, evaluate_completion, evaluate_plans
-from alors.scenario import FeatureStep, Scenario
-from alors.scheduling import Schedule
-from alors.selectors import Alors
+from alors.support.lazy import lazy_members
+
+TYPE_CHECKING = False  # Type checkers take it for that of `typing`, which is slow to import.
+if TYPE_CHECKING:
+    from alors.collecting.suggestions import suggest as suggest
+    from alors.data.scenario import Scenario as Scenario
+    from alors.data.steps import FeatureStep as FeatureStep
+    from alors.errors import DataWarning as DataWarning
+    from alors.errors import InputError as InputError
+    from alors.evaluation import compare as compare
+    from alors.evaluation import evaluate as evaluate
+    from alors.evaluation import evaluate_completion as evaluate_completion
+    from alors.evaluation import evaluate_plans as evaluate_plans
+    from alors.scheduling import Schedule as Schedule
+    from alors.selectors import Alors as Alors
+
+_HOMES = {
+    "Alors": "alors.selectors",
+    "DataWarning": "alors.errors",
+    "FeatureStep": "alors.data.steps",
+    "InputError": "alors.errors",
+    "Scenario": "alors.data.scenario",
+    "Schedule": "alors.scheduling",
+    "compare": "alors.evaluation",
+    "evaluate": "alors.evaluation",
+    "evaluate_completion": "alors.evaluation",
+    "evaluate_plans": "alors.evaluation",
+    "suggest": "alors.collecting.suggestions",
+}
 
 __version__ = "0.1.0"
-__all__ = [
-    "Alors",
-    "DataWarning",
-    "FeatureStep",
-    "InputError",
-    "Scenario",
-    "Schedule",
-    "compare",
-    "evaluate",
-    "evaluate_completion",
-    "evaluate_plans",
-    "suggest",
-]
+__all__ = list(_HOMES)
+__getattr__, __dir__ = lazy_members(__name__, _HOMES)

@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from bs4.dammit import UnicodeDammit
 
-from alors._atomic import PathLike
 from alors.errors import InputError, listing
+from alors.support.files import PathLike
 
 MAX_BYTES = 4 * 2**30
 

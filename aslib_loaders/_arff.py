@@ -8,7 +8,7 @@ from pathlib import Path
 import arff
 import pandas as pd
 
-from alors._frames import check_size
+from alors.data.frames import check_size
 from alors.errors import InputError
 from aslib_loaders._archive import Entry, read_text
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pandas as pd
 
-from alors._frames import as_ids
+from alors.data.frames import as_ids
 from alors.errors import InputError, listing, warn
 from aslib_loaders._archive import Entry
 from aslib_loaders._arff import read_arff

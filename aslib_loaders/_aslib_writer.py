@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from alors._atomic import PathLike, atomic
+from alors.data.scenario import Scenario
+from alors.data.steps import FeatureStep
 from alors.errors import InputError, listing
-from alors.scenario import FeatureStep, Scenario
+from alors.support.files import PathLike, atomic
 from aslib_loaders._arff import write_arff
 from aslib_loaders._aslib_files import GROUPS_FILE, RUN_KEYS
 from aslib_loaders._description import JOINT_STEPS, UNKNOWN_RUNS

@@ -7,8 +7,8 @@ import os
 from importlib import resources
 from pathlib import Path
 
-from alors._atomic import PathLike
 from alors.errors import InputError, warn
+from alors.support.files import PathLike
 
 COMMIT = "551b22beef8df17de59286b4822ef720e0aa4d6f"
 DEFAULT_URL = f"https://raw.githubusercontent.com/coseal/aslib_data/{COMMIT}"

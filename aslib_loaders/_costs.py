@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from alors._atomic import PathLike
 from alors.errors import InputError, listing
+from alors.support.files import PathLike
 from aslib_loaders._run_tables import ALGORITHM
 from aslib_loaders._table import read_table
 from aslib_loaders.new_instances import load_runs

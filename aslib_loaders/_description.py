@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
+from alors.data.steps import FeatureStep
 from alors.errors import InputError
-from alors.scenario import FeatureStep
 from aslib_loaders._archive import Entry, read_text
 
 MAX_CHARACTERS = 5_000_000

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alors._frames import check_size
-from alors._text import unescaped
+from alors.data.frames import check_size
 from alors.errors import InputError, listing, warn
+from alors.support.text import unescaped
 from aslib_loaders._archive import open_zip, read_text
 from aslib_loaders._numbers import is_number
 

@@ -8,8 +8,8 @@ from xml.parsers.expat import ExpatError
 
 import pandas as pd
 
-from alors._parallel import run_all
 from alors.errors import InputError, import_extra, listing, warn
+from alors.support.parallel import run_all
 
 PAGE_ROWS = 10_000  # The most that the server gives at once.
 IDS_PER_REQUEST = 100  # Ids travel in the URL, whose length is limited.

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from typing import Any
 
-from alors._atomic import PathLike
 from alors.errors import InputError, listing
+from alors.support.files import PathLike
 from aslib_loaders._archive import existing, read_text
 
 

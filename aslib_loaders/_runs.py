@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from alors.data.steps import FeatureStep
 from alors.errors import listing, warn
-from alors.scenario import FeatureStep
 
 
 def long_form(performance: pd.DataFrame) -> pd.DataFrame:

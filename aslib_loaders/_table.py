@@ -17,9 +17,9 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 import pandas as pd
 
-from alors._atomic import PathLike
-from alors._frames import as_ids, check_size
+from alors.data.frames import as_ids, check_size
 from alors.errors import InputError, import_extra, listing, warn
+from alors.support.files import PathLike
 from aslib_loaders._archive import existing
 from aslib_loaders._arff import read_arff
 from aslib_loaders._grid import read_csv, read_xlsx

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alors._atomic import PathLike
+from alors.data.scenario import Scenario
+from alors.data.steps import FeatureStep
 from alors.errors import InputError, listing, require_known, warn
-from alors.scenario import FeatureStep, Scenario
+from alors.support.files import PathLike
 from aslib_loaders._archive import Entry, open_folder
 from aslib_loaders._aslib_files import GROUPS_FILE, RUN_KEYS, aligned, read_by_name, read_labels, read_rows, respelt
 from aslib_loaders._catalogue import locate

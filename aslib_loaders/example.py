@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from alors.scenario import Scenario
+from alors.data.scenario import Scenario
 from aslib_loaders.aslib import load_aslib
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from alors._frames import as_ids
+from alors.data.frames import as_ids
 from alors.errors import InputError
 
 

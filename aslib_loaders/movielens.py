@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from alors._atomic import PathLike
 from alors.errors import InputError, listing
 from alors.ratings import Ratings
+from alors.support.files import PathLike
 from aslib_loaders._archive import Entry, open_folder, read_text
 from aslib_loaders._table import Table
 

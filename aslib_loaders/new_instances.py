@@ -6,8 +6,8 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from alors.data.scenario import Scenario
 from alors.errors import warn
-from alors.scenario import Scenario
 from aslib_loaders._run_tables import (
     CELL,
     INSTANCE,

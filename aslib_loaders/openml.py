@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from alors._frames import as_ids
+from alors.data.frames import as_ids
+from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, warn
-from alors.scenario import Scenario
 from aslib_loaders import _openml_client as client
 from aslib_loaders._openml_facts import is_maximised, paper_features
 from aslib_loaders._run_tables import REPETITION, other_columns

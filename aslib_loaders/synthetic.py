@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from alors._frames import check_size
-from alors.scenario import Scenario
+from alors.data.frames import check_size
+from alors.data.scenario import Scenario
 
 
 def make_artificial(

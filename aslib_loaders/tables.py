@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alors._frames import rows_for
+from alors.data.frames import rows_for
+from alors.data.scenario import Scenario
+from alors.data.steps import FeatureStep
 from alors.errors import InputError, listing, require_known, warn
-from alors.scenario import FeatureStep, Scenario
 from aslib_loaders._run_tables import (
     ALGORITHM,
     CELL,

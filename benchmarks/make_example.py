@@ -23,7 +23,7 @@ from scipy.sparse import csgraph, linalg
 from tqdm import tqdm
 
 from alors import FeatureStep, Scenario
-from alors._atomic import atomic
+from alors.support.files import atomic
 from aslib_loaders import write_aslib
 from aslib_loaders.example import example_path
 

@@ -16,9 +16,9 @@ from PIL import Image
 from tqdm import tqdm
 
 from alors import DataWarning, Scenario
-from alors._atomic import atomic
-from alors._parallel import iter_all
 from alors.cli._options import jobs_options
+from alors.support.files import atomic
+from alors.support.parallel import iter_all
 from aslib_loaders import load_aslib
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from alors import Alors, FeatureStep, Scenario
 from alors.coldstart import Forest
-from alors.selectors._names import SELECTORS
+from alors.selectors.names import SELECTORS
 
 CUTOFF = 100.0
 

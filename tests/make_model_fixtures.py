@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 from made_scenarios import niches, with_steps
 
-from alors import Alors, Scenario, _model_file
+from alors import Alors, Scenario
 from alors.coldstart import Forest, NeuralNetwork
 from alors.completion import LeastSquares, Neighbours
+from alors.selectors import _model_file
 
 FOLDER = Path(__file__).parent / "model_files"
 NEW = pd.DataFrame({"f0": [0.0, 1.05, np.nan], "f1": [0.3, np.nan, 0.8], "kind": ["u", "v", "new"]}, ["x", "y", "z"])

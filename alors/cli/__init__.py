@@ -10,17 +10,32 @@ from typing import Any
 import click
 
 from alors import __version__
-from alors._parallel import reporting
-from alors.cli._output import progress_bar, show_warning
+from alors.cli._messages import progress_bar, show_warning
 from alors.errors import DataWarning, InputError
+from alors.support.progress import reporting
 
-# Each is the function of that name in the module of that name, imported only when it is called.
-COMMANDS = ["info", "evaluate", "fit", "recommend", "schedule", "complete", "suggest", "report", "convert", "ratings"]
+# Each is the function of that name in the module of that name, which is imported only when the command is called.
+COMMANDS = {
+    "info": "Show what is in the data, and what is wrong with it.",
+    "evaluate": "Measure how much selection gains over the single best.",
+    "fit": "Learn a model.",
+    "recommend": "Tell which algorithm to run on each new instance.",
+    "schedule": "Plan the runs and feature steps for each new instance.",
+    "complete": "Fill in the runs that were never made.",
+    "suggest": "Tell which runs to make next.",
+    "report": "Write a page that tells why selection works or fails.",
+    "convert": "Write the data as an ASlib folder.",
+    "ratings": "Select a recommender algorithm for each rating.",
+}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return COMMANDS
+        return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(importlib.import_module(f"alors.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None

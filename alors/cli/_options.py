@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from alors._atomic import writable
 from alors.cli._cluster import cluster
 from alors.errors import InputError
+from alors.support.files import writable
 from aslib_loaders._table import is_csv
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")

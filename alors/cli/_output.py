@@ -13,12 +13,9 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from alors._text import figure, write_table
-from alors.scenario import Scenario
-
-
-def progress_bar(results: Iterator[Any], total: int, label: str) -> Iterator[Any]:
-    return iter(tqdm(results, desc=label, total=total, leave=False, delay=0.5, disable=None))
+from alors.cli._messages import note
+from alors.data.scenario import Scenario
+from alors.support.text import figure, write_table
 
 
 @contextmanager
@@ -39,18 +36,8 @@ def working(label: str) -> Iterator[None]:
             thread.join()
 
 
-def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    note(f"Warning: {message}")
-
-
-def note(text: str) -> None:
-    click.echo(text, err=True)
-
-
 def objective(scenario: Scenario) -> str:
-    if scenario.cutoff:
-        return f"cutoff {scenario.cutoff:g}"
-    return f"{'higher' if scenario.maximize else 'lower'} {scenario.measure} is better"
+    return scenario.objective.describe(scenario.measure)
 
 
 def _as_text(rows: pd.DataFrame) -> str:

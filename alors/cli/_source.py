@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from alors.cli._model import is_model
+from alors.data.scenario import Scenario
 from alors.errors import InputError
-from alors.scenario import Scenario
 from aslib_loaders import load_aslib, load_openml, load_openml_export, load_tables
 from aslib_loaders.aslib import is_aslib
 from aslib_loaders.example import example_path
@@ -24,6 +24,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "features": {"metavar": "FILE", "help": "Table of the instances' features."},
     "cutoff": {"metavar": "SECONDS", "type": click.FloatRange(0, min_open=True), "help": "Time limit of the runs."},
     "maximize": {"is_flag": True, "help": "Whether higher or lower values are better; a table's default is lower."},
+    "par": {"metavar": "K", "type": click.FloatRange(1), "help": "A failure costs K cutoffs.  [default: 10]"},
     "measure": {"metavar": "NAME", "help": "Performance measure, where the source has several."},
     "algorithm_features": {"metavar": "FILE", "help": "Table of the algorithms' features."},
     "feature_costs": {"metavar": "FILE", "help": "Table of the time that each instance's features took."},
@@ -68,6 +69,12 @@ def _flag(name: str) -> str:
 
 
 def load_source(source: str, given: dict[str, Any]) -> Scenario:
+    par = given.pop("par", None)
+    scenario = _read_source(source, given)
+    return scenario if par is None else scenario.with_par(par)
+
+
+def _read_source(source: str, given: dict[str, Any]) -> Scenario:
     if is_model(source):
         raise InputError(f"{source} is a model, not a source of runs; recommend, schedule and suggest take it")
     if source.startswith("openml:"):

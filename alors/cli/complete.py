@@ -4,12 +4,13 @@ from pathlib import Path
 
 import click
 
-from alors._text import write_table
+from alors.cli._messages import note
 from alors.cli._options import json_option, seed_option, table_option
-from alors.cli._output import echo_json, note, working
+from alors.cli._output import echo_json, working
 from alors.cli._source import source_options
 from alors.completion import Bayesian
-from alors.scenario import Scenario
+from alors.data.scenario import Scenario
+from alors.support.text import write_table
 
 
 @click.command()

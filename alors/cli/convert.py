@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from alors.cli._messages import note
 from alors.cli._options import output_option
-from alors.cli._output import note
 from alors.cli._source import source_options
-from alors.scenario import Scenario
+from alors.data.scenario import Scenario
 from aslib_loaders import write_aslib
 
 

@@ -6,14 +6,15 @@ from typing import Any
 import click
 import pandas as pd
 
-from alors._text import write_table
+from alors.cli._messages import note
 from alors.cli._options import jobs_options, json_option, seed_option, table_option
-from alors.cli._output import echo_json, note, objective
+from alors.cli._output import echo_json, objective
 from alors.cli._source import source_options
+from alors.data.scenario import Scenario
 from alors.errors import InputError, warn
 from alors.evaluation import Comparison, compare, evaluate_completion
-from alors.scenario import Scenario
-from alors.selectors._names import SELECTORS
+from alors.selectors.names import SELECTORS
+from alors.support.text import write_table
 from aslib_loaders._plans import read_plans
 
 Result = tuple[str, dict[str, Any], pd.DataFrame]  # for reading, for JSON, and the picks

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import click
 
+from alors.cli._messages import note
 from alors.cli._options import json_option, output_option, seed_option
-from alors.cli._output import echo_json, note, objective, working
+from alors.cli._output import echo_json, objective, working
 from alors.cli._source import source_options
+from alors.data.scenario import Scenario
 from alors.errors import InputError
-from alors.scenario import Scenario
-from alors.selectors._names import SELECTORS
+from alors.selectors.names import SELECTORS
 
 
 @click.command()

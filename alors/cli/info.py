@@ -12,8 +12,8 @@ import pandas as pd
 from alors.cli._options import json_option
 from alors.cli._output import echo_json
 from alors.cli._source import source_options
+from alors.data.scenario import Scenario
 from alors.errors import DataWarning, listing
-from alors.scenario import Scenario
 from aslib_loaders import aslib_names
 
 _SHOWN_ROWS = 40

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
-from alors._atomic import atomic
+from alors.cli._messages import note
 from alors.cli._options import jobs_options, json_option, refuse_options, seed_option
-from alors.cli._output import echo_json, note
+from alors.cli._output import echo_json
 from alors.errors import InputError, require_known
 from alors.ratings import ErrorTable, Pool, Ratings, Study, study
+from alors.support.files import atomic
 from aslib_loaders import load_errors, load_movielens, load_predictions, load_ratings, write_aslib
 from aslib_loaders._download import cache_folder
 from aslib_loaders.movielens import is_movielens

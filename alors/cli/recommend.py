@@ -5,10 +5,11 @@ from pathlib import Path
 import click
 import pandas as pd
 
+from alors.cli._messages import note
 from alors.cli._model import Query, model_options
 from alors.cli._options import json_option, table_option
-from alors.cli._output import give_rows, note, working
-from alors.scenario import Scenario
+from alors.cli._output import give_rows, working
+from alors.data.scenario import Scenario
 from alors.selectors import Alors
 
 

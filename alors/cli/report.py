@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from alors.cli._messages import note
 from alors.cli._options import jobs_options, json_option, output_option, refuse_input, seed_option
-from alors.cli._output import echo_json, note
+from alors.cli._output import echo_json
 from alors.cli._source import source_options
+from alors.data.scenario import Scenario
 from alors.errors import InputError
-from alors.scenario import Scenario
 
 if TYPE_CHECKING:
     from alors.report import Report

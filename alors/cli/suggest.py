@@ -6,11 +6,12 @@ from typing import Any
 import click
 import pandas as pd
 
-from alors import acquisition
+from alors.cli._messages import note
 from alors.cli._model import is_model, load_query, runs_option
 from alors.cli._options import json_option, refuse_options, seed_option, table_option
-from alors.cli._output import give_rows, note, working
+from alors.cli._output import give_rows, working
 from alors.cli._source import load_source, only, unread_source_options
+from alors.collecting import suggestions
 from alors.errors import InputError
 from alors.selectors import Alors
 from aslib_loaders._costs import read_run_costs
@@ -61,7 +62,7 @@ def _for_table(
     scenario = load_source(source, given)
     times = read_run_costs(costs, scenario.instances, scenario.algorithms) if costs else None
     with working("choosing"):
-        return acquisition.suggest(scenario, costs=times, random_state=seed, **limits)
+        return suggestions.suggest(scenario, costs=times, random_state=seed, **limits)
 
 
 def _for_instances(

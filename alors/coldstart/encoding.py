@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from alors._frames import as_ids, numeric
+from alors.data.frames import as_ids, numeric
 
 _MOST_CATEGORIES = 50
 _FLOAT32_RANGE = 1e30

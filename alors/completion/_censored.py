@@ -9,7 +9,7 @@ whose α falls to nothing is switched off: that chooses both the rank and the re
 
 import numpy as np
 
-from alors._numerics import evidence, flat, known_mean, low_rank, outer_rows
+from alors.support.numerics import evidence, flat, known_mean, low_rank, outer_rows
 
 _NOISE_FLOOR = 1e-3
 _NOISE_PRIOR_CELLS = 10

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from alors._belief import Belief
-from alors._numerics import low_rank
 from alors.coldstart.encoding import Encoder
 from alors.coldstart.forest import Forest
+from alors.inference.belief import Belief
+from alors.support.numerics import low_rank
 
 _INSTANCE_TREES = 20
 _MOST_SAMPLES = 10_000

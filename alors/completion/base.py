@@ -7,11 +7,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from alors._belief import Belief
-from alors._numerics import centred, known_mean
-from alors._ordering import by_name
+from alors.data.scenario import Scenario
 from alors.errors import InputError, require_level
-from alors.scenario import Scenario
+from alors.inference.belief import Belief
+from alors.support.numerics import centred, known_mean
 
 
 class Completion(BaseEstimator):
@@ -36,7 +35,7 @@ class Completion(BaseEstimator):
         if scenario.performance.isna().all(axis=None):
             raise InputError("there are no runs to learn from; suggest tells which to make first")
         self.instances_, self.algorithms_, self.sign_ = scenario.instances, scenario.algorithms, scenario.sign
-        scenario = by_name(scenario)
+        scenario = scenario.sorted_by_name()
         self.belief_, instances, algorithms = self._infer(scenario)
         names = [f"factor_{k + 1}" for k in range(instances.shape[1])]
         self.instance_factors_ = pd.DataFrame(instances, scenario.instances, names)

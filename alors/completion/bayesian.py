@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from sklearn.utils import check_random_state
 
-from alors._belief import Belief, widening
-from alors._numerics import centred, low_rank
 from alors.completion._censored import CensoredFactors
 from alors.completion._side_information import Similar, instance_prior, with_similar_algorithms, with_similar_instances
 from alors.completion.base import Completion
+from alors.data.scenario import Scenario
 from alors.errors import require_counts
-from alors.scenario import Scenario
+from alors.inference.belief import Belief, widening
+from alors.support.numerics import centred, low_rank
 
 _FIRST_SWEEPS = 20
 _ROUNDS = 6

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from alors._numerics import flat, low_rank, outer_rows
 from alors.completion.base import Completion
 from alors.errors import require_amounts, require_counts
+from alors.support.numerics import flat, low_rank, outer_rows
 
 
 class LeastSquares(Completion):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from alors._numerics import known_mean, low_rank
 from alors.completion.base import Completion
 from alors.errors import require_counts
+from alors.support.numerics import known_mean, low_rank
 
 _CHUNK_CELLS = 10_000_000
 

@@ -8,8 +8,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, pairwise_distances, silhouette_score
 from sklearn.neighbors import NearestNeighbors
 
-from alors._numerics import known_mean
 from alors.diagnostics._latent import Latent, Source, plane, unit_columns
+from alors.support.numerics import known_mean
 
 _MOST_CLUSTERS = 8
 _MOST_SILHOUETTES = 2000

@@ -6,18 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from alors._belief import Belief, failures
-from alors._numerics import known_mean
-from alors._ordering import by_name
-from alors._text import shown
 from alors.coldstart.forest import Forest
+from alors.data.scenario import Scenario
 from alors.diagnostics._findings import Evidence, finding_of, sentences
 from alors.diagnostics._latent import few_folds, from_runs_alone, has_features
 from alors.evaluation import Evaluation, evaluate, evaluate_completion
 from alors.evaluation.protocols import with_runs
 from alors.evaluation.results import gap_interval
-from alors.scenario import Scenario
+from alors.inference.belief import Belief, failures
 from alors.selectors import Alors, SingleBest
+from alors.support.numerics import known_mean
+from alors.support.text import shown
 
 _SHARES = (0.0, 0.5, 0.8)
 _LEAST_HIDDEN = 1000  # runs on which completion's skill is measured; a small table is hidden several times
@@ -67,7 +66,7 @@ def diagnose(scenario: Scenario, *, random_state: int | None = 0, n_jobs: int | 
         compared=int((runs > 1).sum()),
         known=runs.mean() / len(scenario.algorithms),
         room=_relative_room(evaluation),
-        skill=_completion_skill(by_name(scenario), random_state),
+        skill=_completion_skill(scenario.sorted_by_name(), random_state),
         free_gap=cold[0].gap if cold else None,
         halved_gap=cold[0.5].gap if cold else None,
         learning=bool(cold) and _clearly_worse(cold[0.5], cold[0]),

@@ -5,10 +5,10 @@ import pandas as pd
 from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 
-from alors._frames import feature_table, labelled, numeric, refuse_cells, rows_for
-from alors._numerics import known_mean
+from alors.data.frames import feature_table, labelled, numeric, refuse_cells, rows_for
 from alors.diagnostics._latent import unit_columns
 from alors.errors import InputError
+from alors.support.numerics import known_mean
 
 _RIDGE = 0.1
 _SHUFFLES = 20

@@ -7,17 +7,16 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from alors._belief import Belief
-from alors._frames import as_ids
-from alors._numerics import low_rank
-from alors._ordering import by_name
 from alors.coldstart.encoding import Encoder
 from alors.completion import Bayesian, Completion
+from alors.data.frames import as_ids
+from alors.data.scenario import Scenario
 from alors.errors import InputError
 from alors.evaluation._folds import assign_folds
 from alors.evaluation.protocols import with_runs
-from alors.scenario import Scenario
+from alors.inference.belief import Belief
 from alors.selectors import Alors
+from alors.support.numerics import low_rank
 
 FOLDS = 3
 TREES = 60
@@ -37,7 +36,7 @@ class Latent:
         if isinstance(source, Latent):
             return source
         if isinstance(source, Scenario):
-            scenario, completion, names = by_name(source), from_runs_alone(source), source.features.columns
+            scenario, completion, names = source.sorted_by_name(), from_runs_alone(source), source.features.columns
         elif isinstance(source, Alors):
             check_is_fitted(source)
             scenario, completion, names = source.scenario_, source.completion_, source.feature_names_

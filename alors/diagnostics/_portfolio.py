@@ -7,9 +7,9 @@ from math import comb
 import numpy as np
 import pandas as pd
 
-from alors._belief import failures
+from alors.data.scenario import Scenario
 from alors.diagnostics._latent import Latent, Source, plane
-from alors.scenario import Scenario
+from alors.inference.belief import failures
 
 _LARGEST_SUBSET = 5
 _MOST_SEARCHED = 3e8  # cells that an exhaustive search may read

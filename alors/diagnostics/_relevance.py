@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from alors._frames import feature_table, rows_for
-from alors._parallel import run_all
 from alors.coldstart.encoding import Encoder
 from alors.coldstart.forest import Forest
+from alors.data.frames import feature_table, rows_for
 from alors.diagnostics._distortion import against_shuffles, neighbour_weights
 from alors.diagnostics._latent import TREES, Latent, Source, held_out_masks
 from alors.errors import InputError
+from alors.support.parallel import run_all
 
 _SAME_ORDER = 0.99
 _LEAST_AGREEMENT = 0.05

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from alors._parallel import run_all
 from alors.coldstart.forest import Forest
+from alors.data.scenario import Scenario
 from alors.diagnostics._latent import TREES, Latent, Source, held_out_masks
-from alors.scenario import Scenario
 from alors.scheduling.policy import draw_times
 from alors.scheduling.steps import after_steps
 from alors.selectors._learning import fit_predictor
 from alors.selectors._predictor import Training
+from alors.support.parallel import run_all
 
 
 def step_gains(source: Source, *, random_state: int | None = 0, n_jobs: int | None = None) -> pd.DataFrame:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from alors._frames import labels_for
+from alors.data.frames import labels_for
+from alors.data.scenario import Scenario
 from alors.errors import InputError
-from alors.scenario import Scenario
 
 DEFAULT_FOLDS = 10
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from alors.data.scenario import Scenario
 from alors.errors import InputError
-from alors.scenario import Scenario
 
 _MOST_REPLAYS = 2520
 

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alors._belief import failures
-from alors._parallel import run_all
-from alors._text import shown
 from alors.completion import Bayesian, Completion
 from alors.completion.base import require_completion
+from alors.data.scenario import Scenario
 from alors.errors import InputError
 from alors.evaluation.metrics import kendall_tau, ndcg, pick_rank, regret, remaining_gap
 from alors.evaluation.protocols import with_runs
 from alors.evaluation.results import gap_interval
-from alors.scenario import Scenario
-from alors.selectors._learning import seeded
+from alors.inference.belief import failures
 from alors.selectors.baselines import SingleBest, mean_losses
+from alors.support.parallel import run_all
+from alors.support.seeds import seeded
+from alors.support.text import shown
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alors._frames import as_ids, labelled, rows_for
+from alors.data.frames import as_ids, labelled, rows_for
+from alors.data.objective import DEFAULT_PAR
 from alors.errors import require_known
-from alors.scenario import PENALTY_FACTOR
 
 __all__ = ["kendall_tau", "ndcg", "par", "pick_rank", "regret", "remaining_gap", "share_solved"]
 
 
-def par(times: Any, cutoff: float, k: float = PENALTY_FACTOR) -> float:
+def par(times: Any, cutoff: float, k: float = DEFAULT_PAR) -> float:
     """The mean time, with k cutoffs for each run past the cutoff: PAR10 by default. NaN is left out."""
     times = np.asarray(times, float)
     return float(np.nanmean(np.where(times > cutoff, k * cutoff, times)))

@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from alors._frames import as_ids, labelled, rows_for
-from alors._parallel import run_all
+from alors.data.frames import as_ids, labelled, rows_for
+from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, require_type, warn
 from alors.evaluation._folds import assign_folds
 from alors.evaluation._scoring import parse, play_all
 from alors.evaluation.results import Comparison, Evaluation
-from alors.scenario import Scenario
 from alors.scheduling.schedule import Schedule
-from alors.selectors._learning import seeded
-from alors.selectors._names import named
 from alors.selectors.baselines import SingleBest
+from alors.selectors.names import named
+from alors.support.parallel import run_all
+from alors.support.seeds import seeded
 
 _REFERENCES = ("virtual best", "single best", "random pick")
 Plans = Mapping[str, Sequence[Any]]

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from alors._text import shown
+from alors.data.scenario import Scenario
 from alors.errors import require_level
 from alors.evaluation.metrics import kendall_tau, ndcg, pick_rank, remaining_gap
-from alors.scenario import Scenario
+from alors.support.text import shown
 
 _RESAMPLES = 1000
 

@@ -9,12 +9,12 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
 
-from alors._parallel import run_all
 from alors.errors import InputError, warn
 from alors.ratings._data import Ratings
 from alors.ratings._pool import Pool
 from alors.ratings._selectors import RatingSelector, top
 from alors.ratings._table import ErrorTable
+from alors.support.parallel import run_all
 
 FOLDS = 5
 _RESAMPLES = 2000

@@ -5,7 +5,7 @@ import copy
 import numpy as np
 import pandas as pd
 
-from alors._frames import as_ids, feature_table, numeric, refuse_cells
+from alors.data.frames import as_ids, feature_table, numeric, refuse_cells
 from alors.errors import InputError, listing, require_known, warn
 
 PAIR = ["user", "item"]

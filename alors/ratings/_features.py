@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from alors._frames import check_size
+from alors.data.frames import check_size
 from alors.ratings._data import PAIR, Ratings, content_of
 
 _STATISTICS = ["mean", "std", "min", "max", "median"]

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
 
-from alors._atomic import PathLike, atomic
-from alors._parallel import iter_all, run_all
 from alors.errors import InputError, import_extra, listing, require_known, warn
 from alors.ratings._data import PAIR, Ratings
 from alors.ratings._surprise import ALGORITHMS, Trained, memory_use
 from alors.ratings._table import ErrorTable
+from alors.support.files import PathLike, atomic
+from alors.support.parallel import iter_all, run_all
 
 _CACHE_FORMAT = 1
 Arrays = tuple[np.ndarray, ...]

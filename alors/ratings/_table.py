@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, warn
 from alors.ratings._data import PAIR, Ratings, by_pair
 from alors.ratings._features import PairFeatures
-from alors.scenario import Scenario
 
 
 class ErrorTable:

@@ -11,15 +11,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from alors import diagnostics
-from alors._atomic import PathLike, atomic
-from alors._text import write_table
+from alors.data.scenario import Scenario
 from alors.diagnostics import Clusters, Diagnosis, Explanation, Portfolio
 from alors.diagnostics._latent import Latent, has_features
 from alors.errors import InputError, require_known, warn
 from alors.evaluation.protocols import with_runs
 from alors.report import _feature_plots, _page, _run_plots
-from alors.scenario import Scenario
 from alors.selectors import Alors
+from alors.support.files import PathLike, atomic
+from alors.support.text import write_table
 
 SAMPLE = 5000
 FORMATS = ("png", "pdf")

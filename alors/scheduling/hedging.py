@@ -6,7 +6,7 @@ within a budget b with the chance 1 / (1 + (t / b)³), and not with certainty or
 
 import numpy as np
 
-from alors.scenario import PENALTY_FACTOR
+from alors.data.objective import DEFAULT_PAR
 
 BUDGETS = np.array([0.001, 0.003, 0.01, 0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5])
 _MOST_HEDGES = 5
@@ -23,7 +23,7 @@ def finish_chance(times: np.ndarray, budget: np.ndarray | float) -> np.ndarray:
 
 def soft_loss(times: np.ndarray, budget: np.ndarray | float = 1.0) -> np.ndarray:
     """The PAR10 to expect when a run gets this budget."""
-    return np.minimum(times, budget) + (PENALTY_FACTOR - budget) * (1 - finish_chance(times, budget))
+    return np.minimum(times, budget) + (DEFAULT_PAR - budget) * (1 - finish_chance(times, budget))
 
 
 class Hedger:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from alors._belief import Belief
-from alors._numerics import clearly_best
 from alors.coldstart.base import Neighbourhoods
-from alors.scenario import PENALTY_FACTOR, Scenario
+from alors.data.objective import DEFAULT_PAR
+from alors.data.scenario import Scenario
+from alors.inference.belief import Belief
 from alors.scheduling.hedging import BUDGETS, Hedger, finish_chance, finish_times, soft_loss
 from alors.scheduling.schedule import Schedule
 from alors.scheduling.steps import after_steps, typical_cost
+from alors.support.numerics import clearly_best
 
 _TOLLS = (1.0, 0.1, 3.0)  # the first stands unless another is clearly better
 _BACKGROUND = 0.05
@@ -141,7 +142,7 @@ def informed_schedule(policy: Policy, sample: Belief, main: int, names: pd.Index
 
 
 def _par10(finish: np.ndarray) -> np.ndarray:
-    return np.where(finish > 1, PENALTY_FACTOR, finish)
+    return np.where(finish > 1, DEFAULT_PAR, finish)
 
 
 def _presolvers(times: np.ndarray, finish: np.ndarray) -> tuple[list[tuple[int, float]], np.ndarray]:

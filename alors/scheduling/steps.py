@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from alors.scenario import Scenario
+from alors.data.scenario import Scenario
 from alors.scheduling.hedging import soft_loss
 
 _NEGLIGIBLE = 0.03  # of the gap between the single best and the virtual best

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alors._frames import as_frame, labelled, numeric, required_ids
+from alors.data.frames import as_frame, labelled, numeric, required_ids
+from alors.data.objective import Objective
+from alors.data.run_tables import wide_runs
+from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known
-from alors.scenario import Scenario, run_table
 
 
 def training_scenario(X: Any, y: Any, cutoff: float | None, maximize: bool) -> Scenario:
@@ -66,7 +68,8 @@ def run_rows(runs: Any, cutoff: float | None, instances: pd.Index | None = None)
         raise InputError("runs must be a DataFrame, or a mapping from algorithms to values")
     elif "algorithm" in runs.columns:
         runs = _widened(runs, cutoff)
-    return run_table(runs, cutoff)
+    made = wide_runs(runs, Objective(cutoff))
+    return pd.DataFrame(made.performance(Objective(cutoff)), made.instances, made.algorithms)
 
 
 def is_named(rows: Any) -> bool:

@@ -4,28 +4,20 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
-from alors._numerics import clearly_best
 from alors.coldstart.base import ColdStart, Neighbourhoods
 from alors.coldstart.encoding import Encoder
 from alors.coldstart.forest import Forest
 from alors.coldstart.regressors import Regressor
+from alors.data.scenario import Scenario
 from alors.errors import InputError
-from alors.scenario import Scenario
 from alors.scheduling.hedging import soft_loss
 from alors.scheduling.policy import draw_times
 from alors.scheduling.steps import after_steps, step_sets
 from alors.selectors._predictor import Predictor, Training
+from alors.support.numerics import clearly_best
 
 _TRIAL_TREES = 60
-
-
-def seeded(estimator: Any, seed: int | None) -> Any:
-    """A fresh copy in which every `random_state` that was left open is the seed."""
-    parameters = estimator.get_params()
-    open_seeds = [name for name, value in parameters.items() if name.endswith("random_state") and value is None]
-    return clone(estimator).set_params(**dict.fromkeys(open_seeds, seed))
 
 
 def as_cold_start(estimator: Any) -> ColdStart:

@@ -8,10 +8,10 @@ import pandas as pd
 from scipy.optimize import isotonic_regression
 from scipy.sparse import csr_array
 
-from alors._belief import Belief, widening
-from alors._numerics import centred, clearly_best, known_mean
 from alors.coldstart.base import ColdStart, Neighbourhoods
 from alors.coldstart.encoding import Encoder
+from alors.inference.belief import Belief, widening
+from alors.support.numerics import centred, clearly_best, known_mean
 
 _MOST_HELD_OUT = 20_000
 _MOST_BINS = 100

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from alors._belief import Belief
-from alors._numerics import centred, evidence, low_rank, outer_rows
+from alors.inference.belief import Belief
+from alors.support.numerics import centred, evidence, low_rank, outer_rows
 
 _BLUR = 0.35
 _LEVEL_BLUR = 0.5

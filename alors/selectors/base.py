@@ -8,9 +8,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from alors._ordering import by_name
+from alors.data.scenario import Scenario
 from alors.errors import InputError, require_known
-from alors.scenario import Scenario
 from alors.scheduling.schedule import Schedule
 from alors.selectors._inputs import feature_rows, training_scenario
 
@@ -47,7 +46,7 @@ class Selector(BaseEstimator, ABC):
             raise InputError("there are no runs to learn from; suggest tells which to make first")
         self.instances_, self.algorithms_ = scenario.instances, scenario.algorithms
         self.feature_names_, self.feature_steps_ = scenario.features.columns, scenario.default_steps
-        self.scenario_ = by_name(scenario)
+        self.scenario_ = scenario.sorted_by_name()
         self._fit(self.scenario_)
         return self
 

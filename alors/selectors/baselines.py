@@ -13,13 +13,13 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils import check_random_state
 
-from alors._belief import Belief
-from alors._numerics import known_mean
 from alors.coldstart.encoding import Encoder
-from alors.scenario import Scenario
+from alors.data.scenario import Scenario
+from alors.inference.belief import Belief
 from alors.scheduling.policy import Policy
 from alors.scheduling.schedule import Schedule
 from alors.selectors.base import Selector
+from alors.support.numerics import known_mean
 
 _TREES = 100
 _TREES_IN_ALL_PAIRS = 4000

@@ -4,10 +4,10 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from sklearn.decomposition import PCA
 
-from alors._belief import Belief
-from alors._numerics import flat, known_mean, low_rank, outer_rows
 from alors.coldstart.encoding import Encoder, tamed
+from alors.inference.belief import Belief
 from alors.selectors.baselines import FeatureSelector
+from alors.support.numerics import flat, known_mean, low_rank, outer_rows
 
 _TRAITS = 5
 _MOST_INPUTS = 40

@@ -10,23 +10,25 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from alors import _model_file
-from alors._atomic import PathLike
-from alors._frames import as_ids, labelled
-from alors.acquisition import next_for_instance
 from alors.coldstart.forest import Forest
+from alors.collecting.suggestions import next_for_instance
 from alors.completion import Bayesian, Completion, Ranking
 from alors.completion.base import require_completion, tidy, uncertainty_columns
+from alors.data.extension import extended
+from alors.data.frames import as_ids, labelled
+from alors.data.run_tables import wide_runs
+from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, warn
-from alors.scenario import Scenario
 from alors.scheduling.policy import Policy, informed_schedule
 from alors.scheduling.schedule import Schedule
-from alors.selectors._extend import extended
+from alors.selectors import _model_file
 from alors.selectors._inputs import feature_rows, is_named, run_rows
-from alors.selectors._learning import as_cold_start, choose_steps, fit_predictor, seeded
+from alors.selectors._learning import as_cold_start, choose_steps, fit_predictor
 from alors.selectors._predictor import Training
 from alors.selectors._warm import BACKGROUND, Kernel, Mixture, condition
 from alors.selectors.base import Selector
+from alors.support.files import PathLike
+from alors.support.seeds import seeded
 
 
 class Alors(Selector):
@@ -189,7 +191,7 @@ class Alors(Selector):
         rows = feature_rows(pd.DataFrame() if features is None else features, self.feature_names_, [])
         new_runs = run_rows(pd.DataFrame() if runs is None else runs, old.cutoff, None if rows.empty else rows.index)
         described = labelled(algorithm_features, "the algorithm feature table", "algorithm")
-        self.__dict__.update(vars(clone(self).fit(extended(old, new_runs, rows, described))))
+        self.__dict__.update(vars(clone(self).fit(extended(old, wide_runs(new_runs, old.objective), rows, described))))
         return self
 
     def save(self, path: PathLike) -> None:

@@ -1,27 +1,14 @@
 """Independent jobs through joblib, so that they run alike in one process, in several, or on a cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
+from alors.support.progress import reported, reporting
+
 T = TypeVar("T")
-Progress = Callable[[Iterator[Any], int, str], Iterator[Any]]
-
-_progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
-
-
-@contextmanager
-def reporting(progress: Progress | None) -> Iterator[None]:
-    """Pass the results of every `run_all` through `progress(results, total, label)`."""
-    token = _progress.set(progress)
-    try:
-        yield
-    finally:
-        _progress.reset(token)
 
 
 def run_all(function: Callable[..., T], jobs: Sequence[tuple[Any, ...]], n_jobs: int | None, label: str) -> list[T]:
@@ -34,8 +21,7 @@ def iter_all(
 ) -> Iterator[T]:
     """The same, handing over each result as soon as it is there."""
     results = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(_run)(function, job) for job in jobs)
-    progress = _progress.get()
-    return progress(results, len(jobs), label) if progress else results
+    return reported(results, len(jobs), label)
 
 
 def _run(function: Callable[..., T], job: tuple[Any, ...]) -> T:

@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 
 from alors import Alors, FeatureStep, InputError, Scenario, evaluate
 from alors.selectors import baselines
-from alors.selectors._names import SELECTORS
+from alors.selectors.names import SELECTORS
 
 every_selector = pytest.mark.parametrize("name", SELECTORS)
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alors import DataWarning, InputError, _frames
-from alors._text import write_table
+from alors.support.text import write_table
 from aslib_loaders import load_features, load_runs
 
 pytestmark = pytest.mark.filterwarnings("error::alors.DataWarning")

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from alors._belief import Belief
-from alors._frames import labelled, numeric, refuse_cells
-from alors._ordering import by_name
 from alors.completion.bayesian import Bayesian
+from alors.data.frames import labelled, numeric, refuse_cells
+from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_counts
-from alors.scenario import Scenario
+from alors.inference.belief import Belief
 
 _QUANTILES = 12
 _JITTER = 0.5
@@ -43,7 +42,7 @@ def suggest(
     DataFrame
         The columns instance, algorithm and expected_time, most useful first.
     """
-    scenario, rng = by_name(scenario), np.random.default_rng(random_state)
+    scenario, rng = scenario.sorted_by_name(), np.random.default_rng(random_state)
     known = scenario.performance.notna().to_numpy()
     belief = Bayesian(random_state=random_state).fit(scenario).belief_ if known.any() else None
     times = _times(belief, scenario.cutoff, costs, scenario.instances, scenario.algorithms)

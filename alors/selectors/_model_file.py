@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from alors._atomic import PathLike, atomic
-from alors._model_parts import Migration, Reader, Writer
 from alors.errors import InputError
+from alors.selectors._model_parts import Migration, Reader, Writer
+from alors.support.files import PathLike, atomic
 
 if TYPE_CHECKING:
     from alors.selectors.recommender import Alors

@@ -20,7 +20,7 @@ from alors import Alors, InputError, Scenario, Schedule, evaluate, evaluate_comp
 from alors.coldstart import Forest, NeuralNetwork
 from alors.completion import Bayesian, LeastSquares, Neighbours, Ranking
 from alors.selectors import baselines
-from alors.selectors._names import SELECTORS
+from alors.selectors.names import SELECTORS
 
 TRAIN, TEST = runtime(), runtime(12, seed=1)
 BLIND = ["static", "single-best", "random"]

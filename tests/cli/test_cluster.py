@@ -11,10 +11,11 @@ import pytest
 from distributed import Client, LocalCluster
 from made_ratings import made_ratings, rating_rows
 
-from alors import _parallel, evaluate
+from alors import evaluate
 from alors.cli import _cluster
 from alors.ratings import Pool
 from alors.selectors import Isac
+from alors.support import parallel
 from aslib_loaders import make_artificial, write_aslib
 
 
@@ -48,7 +49,7 @@ def jobs_done(client):
 def one_worker_killed(folder):
     """The first worker to start a job dies in it."""
 
-    def run(function, job, marker=folder / "killed", run=_parallel._run):
+    def run(function, job, marker=folder / "killed", run=parallel._run):
         try:
             marker.touch(exist_ok=False)
         except FileExistsError:
@@ -56,7 +57,7 @@ def one_worker_killed(folder):
         os._exit(1)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_parallel, "delayed", lambda _, delayed=_parallel.delayed: delayed(run))
+        patch.setattr(parallel, "delayed", lambda _, delayed=parallel.delayed: delayed(run))
         yield
     assert (folder / "killed").exists()
 
@@ -103,7 +104,7 @@ def test_workers_need_the_same_version(alors, address, monkeypatch):
 
 def test_a_job_that_kills_every_worker_ends_the_work(address):
     with _cluster.cluster(address), pytest.raises(ChildProcessError, match="killed every worker"):
-        _parallel.run_all(os._exit, [(1,)], -1, "jobs")
+        parallel.run_all(os._exit, [(1,)], -1, "jobs")
 
 
 def test_a_scheduler_without_workers_and_one_that_is_lost(alors, monkeypatch):
@@ -112,7 +113,7 @@ def test_a_scheduler_without_workers_and_one_that_is_lost(alors, monkeypatch):
         assert "has no workers" in alors("evaluate", "example", "--scheduler", cluster.scheduler_address).stderr
         monkeypatch.setattr(_cluster, "_check_workers", lambda *_: None)
         with _cluster.cluster(cluster.scheduler_address), pytest.raises(ConnectionError, match="was lost"):
-            results = _parallel.iter_all(abs, [(1,)], -1, "jobs")
+            results = parallel.iter_all(abs, [(1,)], -1, "jobs")
             cluster.close()
             list(results)
 

@@ -18,9 +18,9 @@ from alors.errors import InputError
 _CLASSES = {
     "Alors": "alors.selectors.recommender:Alors",
     "Bayesian": "alors.completion:Bayesian",
-    "Belief": "alors._belief:Belief",
+    "Belief": "alors.inference.belief:Belief",
     "Encoder": "alors.coldstart.encoding:Encoder",
-    "FeatureStep": "alors.scenario:FeatureStep",
+    "FeatureStep": "alors.data.scenario:FeatureStep",
     "Forest": "alors.coldstart:Forest",
     "Kernel": "alors.selectors._warm:Kernel",
     "LeastSquares": "alors.completion:LeastSquares",
@@ -29,8 +29,8 @@ _CLASSES = {
     "Policy": "alors.scheduling.policy:Policy",
     "Predictor": "alors.selectors._predictor:Predictor",
     "Ranking": "alors.completion:Ranking",
-    "Scale": "alors._belief:Scale",
-    "Scenario": "alors.scenario:Scenario",
+    "Scale": "alors.inference.belief:Scale",
+    "Scenario": "alors.data.scenario:Scenario",
     "Training": "alors.selectors._predictor:Training",
 }
 _NUMBERS = "biuf"

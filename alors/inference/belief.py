@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from alors.scenario import Scenario
+from alors.data.scenario import Scenario
 
 _KNOTS = 512
 _MOST_CELLS = 3000

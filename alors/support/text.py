@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from alors._atomic import PathLike, atomic
+from alors.support.files import PathLike, atomic
 
 # Text that already starts with apostrophes gets one more, so that the escape can be undone.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")

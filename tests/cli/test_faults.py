@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from alors import InputError
-from alors._atomic import atomic
+from alors.support.files import atomic
 from aslib_loaders import load_runs, load_tables
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")

@@ -16,9 +16,10 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from alors import Alors, InputError, Scenario, _model_file, _model_parts
+from alors import Alors, InputError, Scenario
 from alors.coldstart import Forest, NeuralNetwork
 from alors.completion import Bayesian, LeastSquares, Neighbours, Ranking
+from alors.selectors import _model_file, _model_parts
 
 CURRENT = FOLDER / f"format-{_model_file.version()}"
 

@@ -1,0 +1,1 @@
+"""Runs, what counts as good, and the scenario that holds them together with features."""
