@@ -15,7 +15,7 @@ from alors.errors import InputError, listing, require_known, require_type, warn
 from alors.evaluation._folds import assign_folds
 from alors.evaluation._scoring import parse, play_all
 from alors.evaluation.results import Comparison, Evaluation
-from alors.scheduling.schedule import Schedule
+from alors.scheduling.plan import Schedule
 from alors.selectors.baselines import SingleBest
 from alors.selectors.names import named
 from alors.support.parallel import run_all

@@ -11,7 +11,7 @@ from alors.data.objective import DEFAULT_PAR
 from alors.data.scenario import Scenario
 from alors.inference.belief import Belief
 from alors.scheduling.hedging import BUDGETS, Hedger, finish_chance, finish_times, soft_loss
-from alors.scheduling.schedule import Schedule
+from alors.scheduling.plan import Schedule
 from alors.scheduling.steps import after_steps, typical_cost
 from alors.support.numerics import clearly_best
 

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from alors.data.scenario import Scenario
 from alors.errors import InputError, require_known
-from alors.scheduling.schedule import Schedule
+from alors.scheduling.plan import Schedule
 from alors.selectors._inputs import feature_rows, training_scenario
 
 

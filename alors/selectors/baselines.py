@@ -16,8 +16,8 @@ from sklearn.utils import check_random_state
 from alors.coldstart.encoding import Encoder
 from alors.data.scenario import Scenario
 from alors.inference.belief import Belief
+from alors.scheduling.plan import Schedule
 from alors.scheduling.policy import Policy
-from alors.scheduling.schedule import Schedule
 from alors.selectors.base import Selector
 from alors.support.numerics import known_mean
 

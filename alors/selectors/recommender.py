@@ -19,8 +19,8 @@ from alors.data.frames import as_ids, labelled
 from alors.data.run_tables import wide_runs
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, warn
+from alors.scheduling.plan import Schedule
 from alors.scheduling.policy import Policy, informed_schedule
-from alors.scheduling.schedule import Schedule
 from alors.selectors import _model_file
 from alors.selectors._inputs import feature_rows, is_named, run_rows
 from alors.selectors._learning import as_cold_start, choose_steps, fit_predictor
