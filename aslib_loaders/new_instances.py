@@ -6,9 +6,11 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from alors.data.objective import Objective
 from alors.data.scenario import Scenario
 from alors.errors import warn
-from aslib_loaders._run_tables import (
+from aslib_loaders.aslib.catalogue import example_path, is_aslib
+from aslib_loaders.tables.run_tables import (
     CELL,
     INSTANCE,
     is_measure,
@@ -17,9 +19,7 @@ from aslib_loaders._run_tables import (
     refuse_negative_times,
     without_copies,
 )
-from aslib_loaders._table import Source, Table, read_table
-from aslib_loaders.aslib import aslib_features, is_aslib
-from aslib_loaders.example import example_path
+from aslib_loaders.tables.table import Source, Table, read_table
 
 
 def load_features(source: Source, *, categorical: Collection[str] = ()) -> pd.DataFrame:
@@ -32,11 +32,11 @@ def load_features(source: Source, *, categorical: Collection[str] = ()) -> pd.Da
     categorical : list of str
         Columns to read as categories. A few rows may not show it, if they only hold words such as "none" or "true".
     """
-    if not isinstance(source, pd.DataFrame):
-        if source == "example" and not os.path.exists(source):
-            return aslib_features(example_path())
-        if is_aslib(source):
-            return aslib_features(source)
+    if not isinstance(source, pd.DataFrame) and is_aslib(source):
+        from aslib_loaders.aslib.reader import aslib_features  # It imports YAML, which a table does not need.
+
+        is_example = source == "example" and not os.path.exists(source)
+        return aslib_features(example_path() if is_example else source)
     return read_features(read_table(source, "the feature table"), INSTANCE, categorical=categorical)
 
 
@@ -56,16 +56,16 @@ def load_runs(source: Source, *, measure: str | None = None) -> pd.DataFrame:
     return Scenario.from_runs(_settled(runs, CELL, table, None)).performance
 
 
-def runs_like(source: Source, trained: Scenario) -> Scenario | None:
+def runs_like(source: Source, objective: Objective, measure: str) -> Scenario | None:
     """A few runs under a model's measure, cutoff and direction, or None if the table is only a header."""
     if (table := read_table(source)).cells.empty:
         return None
-    named, is_runtime = table.find(trained.measure), bool(trained.cutoff)
+    named, is_runtime = table.find(measure), bool(objective.cutoff)
     runs, column = read_runs(table, named, is_runtime)
     if column and not named and not is_measure(column, is_runtime):
-        warn(f"{table.name}: {column!r} is taken for the model's measure, {trained.measure!r}")
-    runs = _settled(runs, [*CELL, *runs.columns.intersection(["repetition"])], table, trained.cutoff)
-    return Scenario.from_runs(runs, cutoff=trained.cutoff, maximize=trained.maximize)
+        warn(f"{table.name}: {column!r} is taken for the model's measure, {measure!r}")
+    runs = _settled(runs, [*CELL, *runs.columns.intersection(["repetition"])], table, objective.cutoff)
+    return Scenario.from_runs(runs, cutoff=objective.cutoff, maximize=objective.maximize, par=objective.par)
 
 
 def _settled(runs: pd.DataFrame, keys: list[str], table: Table, cutoff: float | None) -> pd.DataFrame:

@@ -25,7 +25,7 @@ from tqdm import tqdm
 from alors import FeatureStep, Scenario
 from alors.support.files import atomic
 from aslib_loaders import write_aslib
-from aslib_loaders.example import example_path
+from aslib_loaders.aslib.catalogue import example_path
 
 CUTOFF = 0.15
 TOLERANCE = 1e-6  # Of the relative residual, which is checked after each run.

@@ -10,7 +10,7 @@ import pandas as pd
 from alors.ratings import AlorsPerRating, Pool, Recommender, study
 from alors.ratings._features import of_the_paper
 from aslib_loaders import load_movielens
-from aslib_loaders._download import cache_folder
+from aslib_loaders.downloads import cache_folder
 
 
 class OnPaperFeatures(AlorsPerRating):

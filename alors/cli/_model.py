@@ -54,7 +54,7 @@ def load_query(model: Alors, features: str | None, runs: str | None) -> Query:
         query["features"] = _without_labels(load_features(features, categorical=categorical), model, features)
         _try(model, query, features)
     if runs is not None:
-        query["runs"] = runs_like(runs, model.scenario_)
+        query["runs"] = runs_like(runs, model.scenario_.objective, model.scenario_.measure)
         _try(model, query, runs)
     return query
 

@@ -11,7 +11,7 @@ import click
 from alors.cli._cluster import cluster
 from alors.errors import InputError
 from alors.support.files import writable
-from aslib_loaders._table import is_csv
+from aslib_loaders.tables.table import is_csv
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 seed_option = click.option(

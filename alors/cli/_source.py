@@ -13,8 +13,7 @@ from alors.cli._model import is_model
 from alors.data.scenario import Scenario
 from alors.errors import InputError
 from aslib_loaders import load_aslib, load_openml, load_openml_export, load_tables
-from aslib_loaders.aslib import is_aslib
-from aslib_loaders.example import example_path
+from aslib_loaders.aslib.catalogue import example_path, is_aslib
 
 SOURCE_HELP = """SOURCE is 'example'; an ASlib folder, zip or name; a table of runs (CSV, Excel, Parquet, ARFF);
 openml:suite/ID, openml:study/ID or openml:tasks/ID,ID,...; or openml:FILE for exported evaluations."""

@@ -15,7 +15,7 @@ from alors.errors import InputError, warn
 from alors.evaluation import Comparison, compare, evaluate_completion
 from alors.selectors.names import SELECTORS
 from alors.support.text import write_table
-from aslib_loaders._plans import read_plans
+from aslib_loaders.aslib.plans import read_plans
 
 Result = tuple[str, dict[str, Any], pd.DataFrame]  # for reading, for JSON, and the picks
 

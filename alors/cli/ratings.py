@@ -11,8 +11,8 @@ from alors.errors import InputError, require_known
 from alors.ratings import ErrorTable, Pool, Ratings, Study, study
 from alors.support.files import atomic
 from aslib_loaders import load_errors, load_movielens, load_predictions, load_ratings, write_aslib
-from aslib_loaders._download import cache_folder
-from aslib_loaders.movielens import is_movielens
+from aslib_loaders.downloads import cache_folder
+from aslib_loaders.movielens.reader import is_movielens
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 

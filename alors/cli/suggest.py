@@ -14,7 +14,7 @@ from alors.cli._source import load_source, only, unread_source_options
 from alors.collecting import suggestions
 from alors.errors import InputError
 from alors.selectors import Alors
-from aslib_loaders._costs import read_run_costs
+from aslib_loaders.tables.costs import read_run_costs
 
 _OVER_BUDGET = "No run that is left fits the budget. Until a table has runs, each is expected to take a whole cutoff."
 

@@ -8,8 +8,8 @@ import pytest
 from loader_support import DESCRIPTION, FILES, RUNS, arff, assert_same, runs_file, write_folder
 
 from alors import DataWarning, FeatureStep, InputError
-from aslib_loaders import _archive, load_aslib, load_example, load_features
-from aslib_loaders.example import example_path
+from aslib_loaders import archives, load_aslib, load_example, load_features
+from aslib_loaders.aslib.catalogue import example_path
 
 pytestmark = pytest.mark.filterwarnings("error::alors.DataWarning")
 inf, nan = np.inf, np.nan
@@ -213,7 +213,7 @@ def test_faulty_archives(tmp_path, monkeypatch):
         archive.writestr("two/description.txt", DESCRIPTION)
     with pytest.raises(InputError, match="several data sets; give one of 'one', 'two'"):
         load_aslib(path)
-    monkeypatch.setattr(_archive, "MAX_BYTES", 1000)
+    monkeypatch.setattr(archives, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match=r"unpacked, has .* the limit is 1,000"):
         load_aslib(path)
 

@@ -6,7 +6,8 @@ import pytest
 from loader_support import FILES, serving
 
 from alors import DataWarning, InputError
-from aslib_loaders import _catalogue, _download, aslib_names, load_aslib
+from aslib_loaders import aslib_names, downloads, load_aslib
+from aslib_loaders.aslib import catalogue
 
 CHECKSUMS = {name: "git:" + hashlib.sha1(f"blob {len(t)}\0{t}".encode()).hexdigest() for name, t in FILES.items()}
 
@@ -30,7 +31,7 @@ def mirror(tmp_path, monkeypatch):
         monkeypatch.setenv("ALORS_ASLIB_URL", url)
         monkeypatch.setenv("ALORS_CACHE", str(mirror.cache))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(_catalogue, "_checksums", lambda: {"CPMP-2015": CHECKSUMS})
+        monkeypatch.setattr(catalogue, "_checksums", lambda: {"CPMP-2015": CHECKSUMS})
         yield mirror
 
 
@@ -84,8 +85,8 @@ def test_a_misspelt_name_gets_a_hint_and_no_request(mirror):
 def test_other_checksums(mirror):
     url, text = os.environ["ALORS_ASLIB_URL"] + "/CPMP-2015", FILES["cv.arff"].encode()
     with pytest.raises(InputError, match="checksum"):
-        _download.fetch(url, "other", {"cv.arff": "md5:" + "0" * 32})
-    folder = _download.fetch(url, "other", {"cv.arff": f"md5:{hashlib.md5(text).hexdigest()}", "description.txt": None})
+        downloads.fetch(url, "other", {"cv.arff": "md5:" + "0" * 32})
+    folder = downloads.fetch(url, "other", {"cv.arff": f"md5:{hashlib.md5(text).hexdigest()}", "description.txt": None})
     assert (folder / "cv.arff").read_bytes() == text
 
 
@@ -95,6 +96,6 @@ def test_names_are_listed(alors):
 
 
 def test_pinned_hashes_are_those_of_the_real_files(data):
-    checksums = _catalogue._checksums()["SAT11-HAND-ALGO"]
+    checksums = catalogue._checksums()["SAT11-HAND-ALGO"]
     assert len(checksums) == 9
-    assert all(_download._intact(data / "aslib/SAT11-HAND-ALGO" / name, value) for name, value in checksums.items())
+    assert all(downloads._intact(data / "aslib/SAT11-HAND-ALGO" / name, value) for name, value in checksums.items())

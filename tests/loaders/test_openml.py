@@ -10,7 +10,8 @@ import pytest
 from loader_support import serving
 
 from alors import DataWarning, InputError
-from aslib_loaders import _openml_client, load_openml, load_openml_export
+from aslib_loaders import load_openml, load_openml_export
+from aslib_loaders.openml import _client
 
 COLUMNS = ["run_id", "task_id", "data_id", "flow_id", "setup_id", "value"]
 RUNS = [
@@ -110,7 +111,7 @@ def test_more_than_ten_thousand_rows_with_a_run_sent_twice(server):
 
 
 def test_long_lists_of_ids_are_split(server, monkeypatch):
-    monkeypatch.setattr(_openml_client, "IDS_PER_REQUEST", 2)
+    monkeypatch.setattr(_client, "IDS_PER_REQUEST", 2)
     assert load_openml(tasks=[10, 11, 12], setups=[50, 51, 60]).performance.count().sum() == 4
     assert max(part.count(",") for path in server.requests for part in path.split("/")) == 1
 

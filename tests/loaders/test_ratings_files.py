@@ -13,7 +13,8 @@ from made_ratings import planted_rows, rating_rows, user_rows
 
 from alors import DataWarning, InputError
 from alors.ratings import Pool
-from aslib_loaders import load_aslib, load_errors, load_movielens, load_predictions, load_ratings, movielens
+from aslib_loaders import load_aslib, load_errors, load_movielens, load_predictions, load_ratings
+from aslib_loaders.movielens import reader as movielens
 
 COMEDY = "|".join("1" if i == 5 else "0" for i in range(19))
 EDITIONS = {

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alors import DataWarning, InputError, _frames
+from alors import DataWarning, InputError
+from alors.data import frames
 from alors.support.text import write_table
 from aslib_loaders import load_features, load_runs
 
@@ -121,7 +122,7 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
 @pytest.mark.parametrize("suffix", ["csv", "excel", "parquet"])
 def test_limit_on_cells(tmp_path, monkeypatch, suffix):
     getattr(EXPECTED, f"to_{suffix}")(path := tmp_path / f"runs.{suffix.replace('excel', 'xlsx')}")
-    monkeypatch.setattr(_frames, "MAX_CELLS", 5)
+    monkeypatch.setattr(frames, "MAX_CELLS", 5)
     with pytest.raises(InputError, match="the limit is 5"):
         load_runs(path)
 

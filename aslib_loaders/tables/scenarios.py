@@ -12,7 +12,8 @@ from alors.data.frames import rows_for
 from alors.data.scenario import Scenario
 from alors.data.steps import FeatureStep
 from alors.errors import InputError, listing, require_known, warn
-from aslib_loaders._run_tables import (
+from aslib_loaders.assembly import numbered, one_row_each, with_instances, with_status
+from aslib_loaders.tables.run_tables import (
     ALGORITHM,
     CELL,
     INSTANCE,
@@ -25,8 +26,7 @@ from aslib_loaders._run_tables import (
     refuse_negative_times,
     without_copies,
 )
-from aslib_loaders._runs import numbered, one_row_each, with_instances, with_status
-from aslib_loaders._table import Source, Table, read_table
+from aslib_loaders.tables.table import Source, Table, read_table
 
 _BETTER_HIGH = re.compile(r"accuracy|precision|recall|(?<![a-z])(acc|auc|f1|r2|score|reward)(?![a-z])", re.IGNORECASE)
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from alors.errors import InputError, listing, warn
-from aslib_loaders._numbers import is_number, number
-from aslib_loaders._runs import long_form, one_row_each
-from aslib_loaders._table import Table, plain
+from aslib_loaders.assembly import long_form, one_row_each
+from aslib_loaders.tables._numbers import is_number, number
+from aslib_loaders.tables.table import Table, plain
 
 CELL = ["instance", "algorithm"]
 INSTANCE = (

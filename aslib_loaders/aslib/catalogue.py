@@ -4,7 +4,6 @@ import csv
 import difflib
 import functools
 import os
-from importlib import resources
 from pathlib import Path
 
 from alors.errors import InputError, warn
@@ -13,12 +12,24 @@ from alors.support.files import PathLike
 COMMIT = "551b22beef8df17de59286b4822ef720e0aa4d6f"
 DEFAULT_URL = f"https://raw.githubusercontent.com/coseal/aslib_data/{COMMIT}"
 
+_DATA = Path(__file__).parents[1] / "data"
 _RENAMED = {"PREMARSHALLING-ASTAR-2013": "CPMP-2015", "PREMARSHALLING-ASTAR-2015": "CPMP-2015"}
 
 
 def aslib_names() -> list[str]:
     """The names of the scenarios that `load_aslib` can download."""
     return sorted(_checksums())
+
+
+def is_aslib(source: PathLike) -> bool:
+    """Whether this is to be read as ASlib rather than as a table: a folder, a zip, or a name that is no file."""
+    path = Path(source).expanduser()
+    return path.is_dir() or path.suffix.lower() == ".zip" or not (path.suffix or path.exists())
+
+
+def example_path() -> Path:
+    """The scenario that comes with the package."""
+    return _DATA / "example.zip"
 
 
 def locate(source: PathLike) -> Path:
@@ -29,7 +40,7 @@ def locate(source: PathLike) -> Path:
         similar = difflib.get_close_matches(str(source).upper(), aslib_names(), n=1)
         hint = f"; did you mean the ASlib scenario {similar[0]}?" if similar and isinstance(source, str) else ""
         raise InputError(f"{source} does not exist{hint}")
-    from aslib_loaders._download import fetch  # Its HTTP libraries take long to import.
+    from aslib_loaders.downloads import fetch  # Its HTTP libraries take long to import.
 
     return fetch(f"{os.environ.get('ALORS_ASLIB_URL') or DEFAULT_URL}/{name}", f"aslib/{name}", _checksums()[name])
 
@@ -44,7 +55,7 @@ def _official_name(name: str) -> str | None:
 def _checksums() -> dict[str, dict[str, str]]:
     """For each scenario, the git blob hash of each file."""
     scenarios: dict[str, dict[str, str]] = {}
-    for row in csv.DictReader((resources.files("aslib_loaders") / "data/aslib-files.csv").read_text().splitlines()):
+    for row in csv.DictReader((_DATA / "aslib-files.csv").read_text().splitlines()):
         name, file = row["path"].split("/")
         scenarios.setdefault(name, {})[file] = f"git:{row['git_blob_sha1']}"
     return scenarios

@@ -7,7 +7,7 @@ import pandas as pd
 
 from alors.errors import InputError, listing, warn
 from alors.ratings import ErrorTable, Ratings
-from aslib_loaders._table import Source, Table, read_table
+from aslib_loaders.tables.table import Source, Table, read_table
 
 _NAMES = {
     "user": ("user", "user id", "uid", "customer", "customer id"),

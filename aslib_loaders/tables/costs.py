@@ -5,9 +5,9 @@ import pandas as pd
 
 from alors.errors import InputError, listing
 from alors.support.files import PathLike
-from aslib_loaders._run_tables import ALGORITHM
-from aslib_loaders._table import read_table
 from aslib_loaders.new_instances import load_runs
+from aslib_loaders.tables.run_tables import ALGORITHM
+from aslib_loaders.tables.table import read_table
 
 
 def read_run_costs(source: PathLike, instances: pd.Index, algorithms: pd.Index) -> pd.DataFrame:

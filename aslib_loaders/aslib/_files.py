@@ -7,9 +7,9 @@ import pandas as pd
 
 from alors.data.frames import as_ids
 from alors.errors import InputError, listing, warn
-from aslib_loaders._archive import Entry
-from aslib_loaders._arff import read_arff
-from aslib_loaders._runs import numbered, one_row_each
+from aslib_loaders.archives import Entry
+from aslib_loaders.arff_files import read_arff
+from aslib_loaders.assembly import numbered, one_row_each
 
 RUN_KEYS = ["instance_id", "repetition", "algorithm", "runstatus"]
 GROUPS_FILE = "instance_groups.arff"  # Our addition to the format.

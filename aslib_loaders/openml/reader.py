@@ -9,11 +9,11 @@ import pandas as pd
 from alors.data.frames import as_ids
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, warn
-from aslib_loaders import _openml_client as client
-from aslib_loaders._openml_facts import is_maximised, paper_features
-from aslib_loaders._run_tables import REPETITION, other_columns
-from aslib_loaders._runs import one_row_each
-from aslib_loaders._table import Source, Table, read_table
+from aslib_loaders.assembly import one_row_each
+from aslib_loaders.openml import _client as client
+from aslib_loaders.openml._facts import is_maximised, paper_features
+from aslib_loaders.tables.run_tables import REPETITION, other_columns
+from aslib_loaders.tables.table import Source, Table, read_table
 
 Per = Literal["flow", "setup"]
 

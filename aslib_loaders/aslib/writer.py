@@ -12,10 +12,10 @@ from alors.data.scenario import Scenario
 from alors.data.steps import FeatureStep
 from alors.errors import InputError, listing
 from alors.support.files import PathLike, atomic
-from aslib_loaders._arff import write_arff
-from aslib_loaders._aslib_files import GROUPS_FILE, RUN_KEYS
-from aslib_loaders._description import JOINT_STEPS, UNKNOWN_RUNS
-from aslib_loaders._runs import empty_steps, long_form
+from aslib_loaders.arff_files import write_arff
+from aslib_loaders.aslib._description import JOINT_STEPS, UNKNOWN_RUNS
+from aslib_loaders.aslib._files import GROUPS_FILE, RUN_KEYS
+from aslib_loaders.assembly import empty_steps, long_form
 
 _RUN_STATUS = pd.CategoricalDtype(["ok", "timeout", "memout", "not_applicable", "crash", "other"])
 _STEP_STATUS = pd.CategoricalDtype(["ok", "timeout", "memout", "presolved", "crash", "other", "unknown"])

@@ -20,10 +20,9 @@ import pandas as pd
 from alors.data.frames import as_ids, check_size
 from alors.errors import InputError, import_extra, listing, warn
 from alors.support.files import PathLike
-from aslib_loaders._archive import existing
-from aslib_loaders._arff import read_arff
-from aslib_loaders._grid import read_csv, read_xlsx
-from aslib_loaders._numbers import decimal_mark, grouped_by_points, is_number, number
+from aslib_loaders.archives import existing
+from aslib_loaders.tables._grid import read_csv, read_xlsx
+from aslib_loaders.tables._numbers import decimal_mark, grouped_by_points, is_number, number
 
 Source: TypeAlias = PathLike | pd.DataFrame
 
@@ -190,12 +189,18 @@ def _read_parquet(path: Path) -> pd.DataFrame:
         raise InputError(f"{path} is not a readable Parquet file: {error}") from error
 
 
+def _read_arff(path: Path) -> pd.DataFrame:
+    from aslib_loaders.arff_files import read_arff
+
+    return read_arff(path)
+
+
 _READERS = {
     ".xlsx": (read_xlsx, "row"),
     ".xlsm": (read_xlsx, "row"),
     ".parquet": (_read_parquet, "row"),
     ".pq": (_read_parquet, "row"),
-    ".arff": (read_arff, "line"),
+    ".arff": (_read_arff, "line"),
 }
 
 

@@ -11,11 +11,11 @@ from alors.data.scenario import Scenario
 from alors.data.steps import FeatureStep
 from alors.errors import InputError, listing, require_known, warn
 from alors.support.files import PathLike
-from aslib_loaders._archive import Entry, open_folder
-from aslib_loaders._aslib_files import GROUPS_FILE, RUN_KEYS, aligned, read_by_name, read_labels, read_rows, respelt
-from aslib_loaders._catalogue import locate
-from aslib_loaders._description import Description
-from aslib_loaders._runs import empty_steps, with_instances, with_status
+from aslib_loaders.archives import Entry, open_folder
+from aslib_loaders.aslib._description import Description
+from aslib_loaders.aslib._files import GROUPS_FILE, RUN_KEYS, aligned, read_by_name, read_labels, read_rows, respelt
+from aslib_loaders.aslib.catalogue import example_path, locate
+from aslib_loaders.assembly import empty_steps, with_instances, with_status
 
 _UNLISTED = "unlisted"  # The step of features that the description does not mention.
 
@@ -56,16 +56,15 @@ def load_aslib(source: PathLike, *, measure: str | None = None) -> Scenario:
         )
 
 
+def load_example() -> Scenario:
+    """Measured times of SciPy's sparse linear solvers on generated systems; `benchmarks/make_example.py` made it."""
+    return load_aslib(example_path())
+
+
 def aslib_features(source: PathLike) -> pd.DataFrame:
     """The features alone, as in a test folder of the 2017 challenge."""
     with open_folder(locate(source), "feature_values.arff") as folder:
         return read_by_name(folder / "feature_values.arff").rename_axis("instance")
-
-
-def is_aslib(source: PathLike) -> bool:
-    """Whether this is to be read as ASlib rather than as a table: a folder, a zip, or a name that is no file."""
-    path = Path(source).expanduser()
-    return path.is_dir() or path.suffix.lower() == ".zip" or not (path.suffix or path.exists())
 
 
 def _goal(description: Description, measure: str) -> dict[str, Any]:

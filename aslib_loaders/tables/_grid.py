@@ -13,8 +13,8 @@ import pandas as pd
 from alors.data.frames import check_size
 from alors.errors import InputError, listing, warn
 from alors.support.text import unescaped
-from aslib_loaders._archive import open_zip, read_text
-from aslib_loaders._numbers import is_number
+from aslib_loaders.archives import open_zip, read_text
+from aslib_loaders.tables._numbers import is_number
 
 _SAMPLE_LINES = 30
 _SHEET_ROWS = 2**20

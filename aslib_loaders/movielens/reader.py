@@ -13,8 +13,8 @@ import pandas as pd
 from alors.errors import InputError, listing
 from alors.ratings import Ratings
 from alors.support.files import PathLike
-from aslib_loaders._archive import Entry, open_folder, read_text
-from aslib_loaders._table import Table
+from aslib_loaders.archives import Entry, open_folder, read_text
+from aslib_loaders.tables.table import Table
 
 DEFAULT_URL = "https://files.grouplens.org/datasets/movielens"
 CHECKSUMS = {
@@ -61,7 +61,7 @@ def _locate(source: PathLike) -> Path:
         return path.parent if path.name in _HEADERLESS else path
     if not isinstance(source, str) or (name := source.lower()) not in CHECKSUMS:
         raise InputError(f"{source} does not exist, and is none of the names {listing(CHECKSUMS)}")
-    from aslib_loaders._download import fetch  # Its HTTP libraries take long to import.
+    from aslib_loaders.downloads import fetch  # Its HTTP libraries take long to import.
 
     url = os.environ.get("ALORS_MOVIELENS_URL") or DEFAULT_URL
     return fetch(url, "movielens", {f"{name}.zip": CHECKSUMS[name]}) / f"{name}.zip"

@@ -1,0 +1,1 @@
+"""Users' own tables of runs, features and ratings."""
