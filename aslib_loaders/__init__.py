@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from aslib_loaders.aslib.reader import load_aslib as load_aslib
     from aslib_loaders.aslib.reader import load_example as load_example
     from aslib_loaders.aslib.writer import write_aslib as write_aslib
+    from aslib_loaders.datasets import dataset_features as dataset_features
     from aslib_loaders.movielens.reader import load_movielens as load_movielens
     from aslib_loaders.new_instances import load_features as load_features
     from aslib_loaders.new_instances import load_runs as load_runs
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "aslib_names": "aslib_loaders.aslib.catalogue",
+    "dataset_features": "aslib_loaders.datasets",
     "hyperparameter_features": "aslib_loaders.tables.hyperparameters",
     "load_aslib": "aslib_loaders.aslib.reader",
     "load_errors": "aslib_loaders.tables.ratings",
