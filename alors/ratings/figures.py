@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 
 from alors.errors import require_known
 from alors.ratings._experiments import Study
-from alors.report._drawing import COLOURS, bar_axes, bars, new_axes
+from alors.report.drawing import COLOURS, bar_axes, bars, new_axes
 
 __all__ = ["plot_ranks", "plot_rmse", "plot_wins"]
 

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from alors.diagnostics import Clusters, Explanation
-from alors.report._drawing import (
+from alors.report.drawing import (
     BLUE,
     COLOURS,
     GREEN,

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, PercentFormatter
 
 from alors.diagnostics import Diagnosis, Portfolio
-from alors.report._drawing import (
+from alors.report.drawing import (
     BLUE,
     COLOURS,
     GREY,
