@@ -1,6 +1,7 @@
 """How good a selector or a completion is."""
 
 from alors.evaluation import metrics
+from alors.evaluation.folds import ScenarioFolds
 from alors.evaluation.hidden_runs import CompletionEvaluation, evaluate_completion
 from alors.evaluation.protocols import compare, evaluate, evaluate_plans
 from alors.evaluation.results import Comparison, Evaluation
@@ -9,6 +10,7 @@ __all__ = [
     "Comparison",
     "CompletionEvaluation",
     "Evaluation",
+    "ScenarioFolds",
     "compare",
     "evaluate",
     "evaluate_completion",

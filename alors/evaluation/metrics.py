@@ -29,9 +29,13 @@ def share_solved(times: Any, cutoff: float) -> float:
 
 
 def remaining_gap(ours: Any, single_best: Any, virtual_best: Any) -> float:
-    """(ours − virtual best) / (single best − virtual best) of the means: 0 is perfect, 1 no gain, NaN no room."""
-    ours, single_best, virtual_best = (float(np.mean(values)) for values in (ours, single_best, virtual_best))
-    return (ours - virtual_best) / (single_best - virtual_best) if single_best != virtual_best else np.nan
+    """(ours − virtual best) / (single best − virtual best) of the means.
+
+    0 is perfect and 1 is no gain. It is NaN if the single best is as good as the virtual best.
+    """
+    our_regret = float(np.mean(ours)) - float(np.mean(virtual_best))
+    single_best_regret = float(np.mean(single_best)) - float(np.mean(virtual_best))
+    return our_regret / single_best_regret if single_best_regret else np.nan
 
 
 def regret(loss: Any, picks: Any) -> pd.Series:
@@ -54,12 +58,15 @@ def ndcg(loss: Any, predicted: Any, k: int | None = None) -> pd.Series:
     """
     table, predicted = _paired(loss, predicted)
     gains = table.rank(axis=1, method="min", ascending=False) - 1
-    discounts = 1 / np.log2(2 + np.arange(table.shape[1]))
-    totals = np.append(0, np.cumsum(discounts * (np.arange(len(discounts)) < (k or len(discounts)))))
+    places = np.arange(1, table.shape[1] + 1)
+    discounts = (places <= (k or len(places))) / np.log2(1 + places)
+    cumulative = np.append(0, np.cumsum(discounts))
 
     def dcg(order: pd.DataFrame) -> pd.Series:
-        first, last = (order.rank(axis=1, method=end).fillna(1).to_numpy(int) for end in ("min", "max"))
-        return (gains * (totals[last] - totals[first - 1]) / (last - first + 1)).sum(axis=1)
+        first = order.rank(axis=1, method="min").fillna(1).to_numpy(int)
+        last = order.rank(axis=1, method="max").fillna(1).to_numpy(int)
+        mean_discount = (cumulative[last] - cumulative[first - 1]) / (last - first + 1)
+        return (gains * mean_discount).sum(axis=1)
 
     return (dcg(predicted) / dcg(table)).rename("ndcg")
 
@@ -67,24 +74,40 @@ def ndcg(loss: Any, predicted: Any, k: int | None = None) -> pd.Series:
 def kendall_tau(loss: Any, predicted: Any) -> pd.Series:
     """For each instance, Kendall's tau-b between the true and the predicted order; NaN where either is one tie."""
     table, predicted = _paired(loss, predicted)
-    x, y, sums = table.to_numpy(), predicted.to_numpy(), np.zeros((3, len(table)))
-    for j in range(x.shape[1] - 1):
-        a, b = ((t[:, [j]] > t[:, j + 1 :]).astype(np.int8) - (t[:, [j]] < t[:, j + 1 :]) for t in (x, y))
-        sums += [(a * b).sum(axis=1), (a * a).sum(axis=1), (b * b).sum(axis=1)]
-    return pd.Series(sums[0], table.index, name="kendall_tau") / np.sqrt(sums[1] * sums[2])
+    agreement = np.zeros(len(table))
+    true_pairs = np.zeros(len(table))
+    predicted_pairs = np.zeros(len(table))
+    for column in range(table.shape[1] - 1):
+        true_signs = _signs_against_later(table.to_numpy(), column)
+        predicted_signs = _signs_against_later(predicted.to_numpy(), column)
+        agreement += (true_signs * predicted_signs).sum(axis=1)
+        true_pairs += np.count_nonzero(true_signs, axis=1)
+        predicted_pairs += np.count_nonzero(predicted_signs, axis=1)
+    return pd.Series(agreement, table.index, name="kendall_tau") / np.sqrt(true_pairs * predicted_pairs)
+
+
+def _signs_against_later(table: np.ndarray, column: int) -> np.ndarray:
+    """Whether a column is above (1) or below (-1) each later one; 0 for a tie or NaN."""
+    own = table[:, [column]]
+    later = table[:, column + 1 :]
+    return (own > later).astype(np.int8) - (own < later)
 
 
 def _picked(loss: Any, picks: Any) -> tuple[pd.DataFrame, pd.Series]:
+    """The table of losses, and the loss of each instance's pick."""
     table = labelled(loss, "the table of losses")
     if isinstance(picks, pd.Series) and isinstance(loss, pd.DataFrame):
         picks = rows_for(picks.set_axis(as_ids(picks.index)), table.index, "the list of picks")
-    require_known(names := as_ids(picks), table.columns, "algorithm")
-    return table, pd.Series(table.to_numpy(float)[np.arange(len(table)), table.columns.get_indexer(names)], table.index)
+    names = as_ids(picks)
+    require_known(names, table.columns, "algorithm")
+    picked = table.to_numpy(float)[np.arange(len(table)), table.columns.get_indexer(names)]
+    return table, pd.Series(picked, table.index)
 
 
 def _paired(loss: Any, predicted: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Both tables with the same labels, and NaN wherever either has it."""
-    table, other = labelled(loss, "the table of losses").astype(float), labelled(predicted, "the prediction")
+    table = labelled(loss, "the table of losses").astype(float)
+    other = labelled(predicted, "the prediction")
     if isinstance(loss, pd.DataFrame) and isinstance(predicted, pd.DataFrame):
         require_known(table.columns, other.columns, "algorithm")
         other = rows_for(other, table.index, "the prediction")[table.columns]

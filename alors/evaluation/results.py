@@ -1,5 +1,6 @@
 """What an evaluation found."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,25 +8,21 @@ import numpy as np
 import pandas as pd
 
 from alors.data.scenario import Scenario
-from alors.errors import require_level
+from alors.errors import InputError
 from alors.evaluation.metrics import kendall_tau, ndcg, pick_rank, remaining_gap
+from alors.evaluation.references import Doubt, References
+from alors.evaluation.significance import LEVEL, gap_interval, paired_interval
 from alors.support.text import shown
 
-_RESAMPLES = 1000
+_DOUBTS = {
+    Doubt.NOISE: "is ahead of the single best, but within the noise",
+    Doubt.HINDSIGHT: "is ahead of the single best, but within the noise of choosing that one on each fold",
+    Doubt.COPIES: "shows no sure gain: its lead over the single best rests on copies of training instances",
+    Doubt.UNKNOWN_RUNS: "shows no sure gain: it is ahead of the single best only if the unknown runs turn out well",
+}
 
 
-def gap_interval(excess: pd.Series, room: pd.Series, level: float) -> tuple[float, float]:
-    """A bootstrap interval over instances for mean(excess) / mean(room)."""
-    require_level(level)
-    rng, pairs = np.random.default_rng(0), np.array([excess.sort_index(), room.sort_index()])
-    sums = np.array([pairs[:, rng.integers(len(room), size=len(room))].sum(axis=1) for _ in range(_RESAMPLES)])
-    if not (has_room := sums[:, 1] > 0).any():
-        return np.nan, np.nan
-    low, high = np.quantile(sums[has_room, 0] / sums[has_room, 1], [(1 - level) / 2, (1 + level) / 2])
-    return float(low), float(high)
-
-
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Evaluation:
     """One selector's results on held-out instances. It prints as a table with a verdict.
 
@@ -35,117 +32,167 @@ class Evaluation:
         The selector's name.
     scenario : Scenario
         The instances that have runs.
+    cores : int
+        The number of cores that the plans may use.
     """
 
     name: str
     scenario: Scenario
-    _ours: pd.DataFrame
-    _single_best: pd.DataFrame
+    cores: int
+    _scores: pd.DataFrame
     _ranks: pd.DataFrame | None
-    _unscored: int
+    _references: References
+    _on_fewer_cores: tuple["Evaluation", ...] = ()
 
     @cached_property
-    def _loss(self) -> pd.DataFrame:
-        """The tested rows. Without a cutoff, the cost of a failure depends on the other rows too."""
-        return self.scenario.loss.loc[self._ours.index]
+    def _ours(self) -> pd.DataFrame:
+        return self._scores.loc[self.virtual_best_loss.index]
 
     @cached_property
-    def _virtual_best(self) -> pd.Series:
-        return self._loss.min(axis=1)
+    def _single_best(self) -> pd.DataFrame:
+        return self._references.single_best.loc[self.virtual_best_loss.index]
+
+    @property
+    def loss(self) -> pd.Series:
+        """The selector's loss on each scored instance, with feature costs paid. Lower is better."""
+        return self._ours["loss"]
+
+    @property
+    def single_best_loss(self) -> pd.Series:
+        return self._single_best["loss"]
+
+    @property
+    def virtual_best_loss(self) -> pd.Series:
+        return self._references.virtual_best
+
+    @property
+    def single_best_picks(self) -> pd.Series:
+        """The algorithm that was scored as the single best on each instance."""
+        return self._single_best["algorithm"]
+
+    @property
+    def groups(self) -> pd.Series:
+        """Each instance's family, merged with its copies. A group is one observation in intervals and verdicts."""
+        return self._references.split.groups.loc[self.loss.index]
 
     @property
     def gap(self) -> float:
         """The remaining gap: 0 is the virtual best, 1 the single best, and NaN means that they are the same."""
-        return remaining_gap(self._ours["loss"], self._single_best["loss"], self._virtual_best)
+        return remaining_gap(self.loss, self.single_best_loss, self.virtual_best_loss)
 
-    def interval(self, level: float = 0.95) -> tuple[float, float]:
-        """A bootstrap interval for `gap`."""
-        return gap_interval(self._ours["loss"] - self._virtual_best, self._room, level)
+    def interval(self, level: float = LEVEL) -> tuple[float, float]:
+        """An interval for `gap`. Its upper end is infinite if there are too few instances or groups to tell."""
+        virtual_best = self.virtual_best_loss
+        return gap_interval(self.loss - virtual_best, self.single_best_loss - virtual_best, self.groups, level)
+
+    @cached_property
+    def _doubt(self) -> Doubt | None:
+        return self._references.doubt_against_single_best(self._scores)
 
     @property
-    def _room(self) -> pd.Series:
-        return self._single_best["loss"] - self._virtual_best
+    def beats_single_best(self) -> bool:
+        """Whether the lead over the single best is more than noise, copies or unknown runs can explain."""
+        return self._doubt is None
+
+    def beats(self, other: "Evaluation") -> bool:
+        """Whether the lead over another evaluation of the same instances is more than they can explain."""
+        if not self._scores.index.sort_values().equals(other._scores.index.sort_values()):
+            raise InputError("evaluations can be compared only if they tested the same instances")
+        return self._references.doubt(self._scores, other._scores.loc[self._scores.index]) is None
 
     @property
     def unknown(self) -> int:
-        """On how many instances the plan named a run that was never made."""
+        """On how many instances the plan's result depends on a run that was never made, or was stopped."""
         return int(self._ours["unknown"].sum())
 
     @property
     def picks(self) -> pd.DataFrame:
         """A row per instance, with performance in the user's units and feature costs paid."""
-        sign, ours = self.scenario.sign, self._ours
-        return ours[["fold", "algorithm"]].assign(
-            performance=sign * ours["loss"],
-            solved=ours["solved"],
-            single_best=sign * self._single_best["loss"],
-            virtual_best=sign * self._virtual_best,
-            unknown=ours["unknown"],
-        )
+        value = self.scenario.objective.value
+        columns = {
+            "fold": self._references.split.fold.loc[self.loss.index],
+            "algorithm": self._ours["algorithm"],
+            "performance": value(self.loss),
+            "solved": self._ours["solved"],
+            "single_best": value(self.single_best_loss),
+            "virtual_best": value(self.virtual_best_loss),
+            "unknown": self._ours["unknown"],
+        }
+        return pd.DataFrame(columns)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """Means for the virtual best, the selector, the single best, and an algorithm picked at random."""
-        loss, runs = self._loss, self.scenario.performance.loc[self._ours.index]
-        solved = (runs <= (self.scenario.cutoff or np.finfo(float).max)).where(loss.notna()).astype(float)
+        loss = self._references.loss
+        solved = self.scenario.solved.loc[loss.index]
         random_rank = loss.rank(axis=1, method="min").mean(axis=1)
         rows = {
-            "virtual best": self._row(self._virtual_best, solved.max(axis=1), pd.Series([1.0])),
-            self.name: self._played(self._ours),
-            "single best": self._played(self._single_best),
+            "virtual best": self._row(self.virtual_best_loss, solved.max(axis=1), pd.Series([1.0])),
+            self.name: self._row_of_scores(self._ours),
+            "single best": self._row_of_scores(self._single_best),
             "random pick": self._row(loss.mean(axis=1), solved.mean(axis=1), random_rank),
         }
         if self._ranks is not None:
-            rows[self.name] |= {metric.__name__: metric(loss, self._ranks).mean() for metric in (ndcg, kendall_tau)}
-        return pd.DataFrame.from_dict(rows, "index").loc[list(rows)].rename_axis("selector")
+            rows[self.name]["ndcg"] = ndcg(loss, self._ranks).mean()
+            rows[self.name]["kendall_tau"] = kendall_tau(loss, self._ranks).mean()
+        return pd.DataFrame(list(rows.values()), pd.Index(rows, name="selector"))
 
-    def _played(self, played: pd.DataFrame) -> dict[str, float]:
-        picks = played["algorithm"].dropna()
-        return self._row(played["loss"], played["solved"], pick_rank(self._loss.loc[picks.index], picks))
+    def _row_of_scores(self, scores: pd.DataFrame) -> dict[str, float]:
+        picks = scores["algorithm"].dropna()
+        ranks = pick_rank(self._references.loss.loc[picks.index], picks)
+        return self._row(scores["loss"], scores["solved"], ranks)
 
     def _row(self, loss: pd.Series, solved: pd.Series, rank: pd.Series) -> dict[str, float]:
+        objective = self.scenario.objective
         return {
-            "par10" if self.scenario.cutoff else "performance": self.scenario.sign * loss.mean(),
+            objective.score_name.lower(): objective.value(loss.mean()),
             "solved": solved.mean(),
-            "gap": remaining_gap(loss, self._single_best["loss"], self._virtual_best),
-            "regret": (loss - self._virtual_best).mean(),
+            "gap": remaining_gap(loss, self.single_best_loss, self.virtual_best_loss),
+            "regret": (loss - self.virtual_best_loss).mean(),
             "rank": rank.mean(),
         }
+
+    @cached_property
+    def by_cores(self) -> pd.DataFrame:
+        """What each further core buys: the score, the share solved and the gap for each number up to `cores`."""
+        return cores_table([*self._on_fewer_cores, self])
 
     @property
     def verdict(self) -> str:
         """How the selector fares against the single best, in a sentence."""
-        if np.isnan(gap := self.gap):
-            worse = self._ours["loss"].mean() > self._virtual_best.mean()
-            return "There is nothing to gain: the single best is best on every instance." + (
-                f" {self.name} loses to it." if worse else ""
-            )
-        low, high = self.interval()
-        figures = f"remaining gap {gap:.3f}, 95% interval {low:.2f} to {high:.2f}"
-        if gap > 1:
-            return f"{self.name} loses to the single best{'' if low > 1 else ', though within the noise'} ({figures})."
+        name = self.name if self.cores == 1 else f"{self.name} on {self.cores} cores"
+        gap = self.gap
+        if np.isnan(gap):
+            verdict = "There is nothing to gain: the single best is best on every instance."
+            return f"{verdict} {name} loses to it." if self.loss.mean() > self.virtual_best_loss.mean() else verdict
         if gap == 1:
-            return f"{self.name} does no better than the single best (remaining gap 1)."
-        if high >= 1:
-            return f"{self.name} is ahead of the single best, but within the noise ({figures})."
-        return f"{self.name} beats the single best: it closes {1 - gap:.0%} of the gap to the virtual best ({figures})."
+            return f"{name} does no better than the single best (remaining gap 1)."
+        low, high = self.interval()
+        interval = (
+            f"95% interval {low:.2f} to {high:.2f}" if np.isfinite(high) else "too few instances or groups to tell"
+        )
+        figures = f"remaining gap {gap:.3f}, {interval}"
+        if gap > 1:
+            return f"{name} loses to the single best{'' if low > 1 else ', though within the noise'} ({figures})."
+        if self._doubt is not None:
+            return f"{name} {_DOUBTS[self._doubt]} ({figures})."
+        return f"{name} beats the single best: it closes {1 - gap:.0%} of the gap to the virtual best ({figures})."
 
     @property
     def notes(self) -> list[str]:
-        """What was done about runs that were never made."""
-        notes, n = [], len(self._ours)
-        if self._loss.isna().any(axis=None):
-            notes.append(
-                f"Some test runs are unknown: {self.name} named one on {self.unknown} of {n} instances, and the single "
-                f"best on {self._single_best['unknown'].sum()}. There, the best-ranked algorithm with a known run was "
-                "scored instead. The virtual best is the best known run."
-            )
-        if self._unscored:
-            notes.append(f"Instances with no runs at all were not scored: {self._unscored}.")
-        return notes
+        """What was done about unknown runs and copies, and what the figures assume."""
+        if not self._references.loss.isna().any(axis=None):
+            return self._references.notes
+        on_unknown_runs = (
+            f"Some test runs are unknown: {self.name} named one on {self.unknown} of {len(self.loss)} instances, and "
+            f"the single best on {self._single_best['unknown'].sum()}. There, the best-ranked algorithm with a known "
+            "run was scored instead. The virtual best is the best known run."
+        )
+        return [on_unknown_runs, *self._references.notes]
 
     def __repr__(self) -> str:
-        return "\n\n".join([shown(self.table), *self.notes, self.verdict])
+        by_cores = [_shown_by_cores(self.by_cores)] if self._on_fewer_cores else []
+        return "\n\n".join([shown(self.table), *by_cores, *self.notes, self.verdict])
 
 
 @dataclass(frozen=True, repr=False)
@@ -157,25 +204,55 @@ class Comparison:
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row per selector. `difference` is its gap less the first one's, with a paired 95% interval."""
-        first = next(iter(self.evaluations.values()))
-        rows = {}
-        for name, result in self.evaluations.items():
-            low, high = gap_interval(result._ours["loss"] - first._ours["loss"], first._room, 0.95)
-            paired = {"difference": result.gap - first.gap, "low": low, "high": high}
-            rows[name] = {**result.table.loc[name], **({} if result is first else paired)}
-        table = pd.DataFrame.from_dict(rows, "index").loc[list(rows)]
+        first, *others = self.evaluations.values()
+        single_best_regret = first.single_best_loss - first.virtual_best_loss
+        rows = [first.table.loc[first.name].to_dict()]
+        for other in others:
+            low, high = paired_interval(other.loss - first.loss, single_best_regret, first.groups)
+            rows.append({**other.table.loc[other.name], "difference": other.gap - first.gap, "low": low, "high": high})
+        table = pd.DataFrame(rows, list(self.evaluations))
         return pd.concat([first.table.iloc[:1], table, first.table.iloc[2:]]).rename_axis("selector")
+
+    @cached_property
+    def by_cores(self) -> pd.DataFrame:
+        """The gap of each selector, in a column, for each number of cores."""
+        return pd.DataFrame({name: result.by_cores["gap"] for name, result in self.evaluations.items()})
 
     @property
     def verdict(self) -> str:
         """Each selector against the single best, and against the first."""
-        first, *others = self.evaluations
+        first, *others = self.evaluations.values()
         lines = [result.verdict for result in self.evaluations.values()]
-        for name, (low, high) in self.table.reindex(index=others, columns=["low", "high"]).iterrows():
-            relation = "is worse than" if low > 0 else "is better than" if high < 0 else "cannot be told apart from"
-            lines.append(f"{name} {relation} {first}.")
+        lines += [f"{other.name} {_relation(other, first)} {first.name}." for other in others]
         return "\n".join(lines)
 
     def __repr__(self) -> str:
         notes = dict.fromkeys(note for result in self.evaluations.values() for note in result.notes)
-        return "\n\n".join([shown(self.table), *notes, self.verdict])
+        by_cores = [_shown_by_cores(self.by_cores)] if len(self.by_cores) > 1 else []
+        return "\n\n".join([shown(self.table), *by_cores, *notes, self.verdict])
+
+
+def cores_table(evaluations: Iterable[Evaluation]) -> pd.DataFrame:
+    """A row for each number of cores, from the evaluations of one selector."""
+    rows = {}
+    for result in evaluations:
+        objective = result.scenario.objective
+        low, high = result.interval()
+        rows[result.cores] = {
+            objective.score_name.lower(): objective.value(result.loss.mean()),
+            "solved": result.picks["solved"].mean(),
+            "gap": result.gap,
+            "low": low,
+            "high": high,
+        }
+    return pd.DataFrame.from_dict(rows, "index").rename_axis("cores")
+
+
+def _relation(one: Evaluation, other: Evaluation) -> str:
+    if one.beats(other):
+        return "is better than"
+    return "is worse than" if other.beats(one) else "cannot be told apart from"
+
+
+def _shown_by_cores(table: pd.DataFrame) -> str:
+    return shown(table.rename(lambda cores: "1 core" if cores == 1 else f"{cores} cores"))

@@ -55,6 +55,16 @@ def paired_interval(
     return float(low), float(high)
 
 
+def gap_interval(
+    regret: pd.Series, single_best_regret: pd.Series, groups: pd.Series | None = None, level: float = LEVEL
+) -> tuple[float, float]:
+    """An interval for the remaining gap, from each instance's loss above that of the virtual best."""
+    low, high = paired_interval(regret - single_best_regret, single_best_regret, groups, level)
+    if low == -np.inf:  # Nothing does better than the virtual best, unless features solve instances by themselves.
+        return min(0.0, float(regret.sum() / single_best_regret.sum())), 1 + high
+    return 1 + low, 1 + high
+
+
 def _sums_of_halves(rows: np.ndarray) -> np.ndarray:
     """The column sums of many random subsets, each of which holds a row with a chance of one half."""
     rng = np.random.default_rng(0)

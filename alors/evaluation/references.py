@@ -1,0 +1,157 @@
+"""What selectors on one split are measured against, and what a claim that one of them is better must withstand."""
+
+from enum import Enum, auto
+from functools import cached_property
+
+import pandas as pd
+
+from alors.errors import InputError, listing, warn
+from alors.evaluation.folds import Split
+from alors.evaluation.missing_runs import why_missing
+from alors.evaluation.predictions import Predictions, predict_fold
+from alors.evaluation.scoring import Plans, Scorer
+from alors.evaluation.significance import clearly_lower
+from alors.scheduling.plan import Action
+from alors.selectors.baselines import SingleBest
+
+# Where algorithms nearly tie, each fold's single best tends to be the one that does badly on that very fold, and
+# selectors that learn nothing then pass the test against it in up to a tenth of all scenarios. Asking also for a modest
+# lead over the algorithm that is best in hindsight brings that back to the test's 2.5%.
+_HINDSIGHT_LEVEL = 0.5
+_MANY_COPIES = 0.05  # The share of instances with a copy in training from which a note becomes a warning.
+
+
+class Doubt(Enum):
+    """Why a lead is not called a win."""
+
+    UNKNOWN_RUNS = auto()
+    COPIES = auto()
+    NOISE = auto()
+    HINDSIGHT = auto()
+
+
+class References:
+    """The virtual best and the single best on a split.
+
+    Attributes
+    ----------
+    loss : DataFrame
+        The losses of the scored instances, which are the tested ones on which some run is known to have ended.
+    virtual_best : Series
+        Their least known loss.
+    single_best : DataFrame
+        The scores, on all tested instances, of the algorithm with the best mean on each one's training part.
+    stopped : Series
+        For each tested instance, the number of its cells in which the run was stopped.
+    sign_of_bias : str or None
+        What suggests that runs are missing for a reason.
+    """
+
+    def __init__(self, split: Split, unscored: int = 0) -> None:
+        self.split = split
+        self.without_runs = unscored
+        self.loss = split.scenario.loss.loc[split.fold.index].dropna(how="all")
+        if self.loss.empty:
+            raise InputError("every run on the tested instances was stopped, so there is nothing to score")
+        self.virtual_best = self.loss.min(axis=1)
+        self.stopped = split.scenario.stopped.loc[split.fold.index].sum(axis=1)
+        self.sign_of_bias = why_missing(split.scenario, split.groups)
+        self._scorer = Scorer(split.scenario)
+        folds = [predict_fold(SingleBest(), split, tested, []) for tested in split.tests]
+        self._ranks_by_mean = Predictions.joined(folds, split.fold.index).ranks
+        self.single_best = self._score_leaders(self._ranks_by_mean)
+
+    def score(self, plans: Plans, ranks: pd.DataFrame | None) -> pd.DataFrame:
+        """The plans' scores on all tested instances. Without ranks, the training means choose the stand-ins."""
+        return self._scorer(plans, self._ranks_by_mean if ranks is None else ranks)
+
+    def _score_leaders(self, ranks: pd.DataFrame) -> pd.DataFrame:
+        return self._scorer({instance: [[Action(name)]] for instance, name in ranks.idxmin(axis=1).items()}, ranks)
+
+    @cached_property
+    def _best_in_hindsight(self) -> pd.DataFrame:
+        scenario = self.split.scenario
+        return self._score_leaders(SingleBest().fit(scenario).rank(scenario.features))
+
+    @cached_property
+    def _seen(self) -> pd.Series:
+        return self.split.seen_in_training
+
+    def doubt(self, ours: pd.DataFrame, theirs: pd.DataFrame) -> Doubt | None:
+        """Why our scores cannot be called better than theirs, or None if they can."""
+        groups = self.split.groups
+        differences = self._differences(ours, theirs)
+        if not clearly_lower(differences, groups):
+            return Doubt.NOISE
+        seen = self._seen[differences.index]
+        if seen.any() and not clearly_lower(differences[~seen], groups):
+            return Doubt.COPIES
+        suspect = (self.stopped > 0) | (self.sign_of_bias is not None)
+        if suspect.any():
+            at_worst = differences.reindex(suspect.index, fill_value=0.0)
+            same_run = (ours["named"] == theirs["named"]) & ours["unknown"] & theirs["unknown"]
+            at_worst = at_worst.mask(suspect & ~same_run, ours["most"] - theirs["least"])
+            if not clearly_lower(at_worst, groups):
+                return Doubt.UNKNOWN_RUNS
+        return None
+
+    def doubt_against_single_best(self, ours: pd.DataFrame) -> Doubt | None:
+        doubt = self.doubt(ours, self.single_best)
+        if doubt is not None or len(self.split.tests) == 1:
+            return doubt
+        differences = self._differences(ours, self._best_in_hindsight)
+        return None if clearly_lower(differences, self.split.groups, _HINDSIGHT_LEVEL) else Doubt.HINDSIGHT
+
+    def _differences(self, ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.Series:
+        return (ours["loss"] - theirs["loss"]).loc[self.loss.index]
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know of the data in order to trust the figures."""
+        notes = [self._note_on_stopped_runs(), self._note_on_bias(), self._note_on_copies()]
+        if self.without_runs:
+            notes.append(f"Instances with no runs at all were not scored: {self.without_runs}.")
+        return [note for note in notes if note]
+
+    def warn(self) -> None:
+        """Warn of whatever may make the figures look better than they are."""
+        on_copies = self._note_on_copies() if self._seen.mean() >= _MANY_COPIES else None
+        for note in filter(None, [self._note_on_stopped_runs(), self._note_on_bias(), on_copies]):
+            warn(note)
+
+    def _note_on_stopped_runs(self) -> str | None:
+        if not self.stopped.any():
+            return None
+        note = (
+            f"{self.stopped.sum():,} test runs were stopped before the cutoff, so their ends are unknown. A plan that "
+            "outlasts one pays its limit and goes on with a known run, which may flatter it."
+        )
+        if unscored := len(self.stopped) - len(self.loss):
+            note += f" Instances on which every run was stopped are left out of the figures: {unscored:,}."
+        return note
+
+    def _note_on_bias(self) -> str | None:
+        return None if self.sign_of_bias is None else note_on_bias(self.sign_of_bias)
+
+    def _note_on_copies(self) -> str | None:
+        if self._seen.any():
+            seen = self._seen.index[self._seen]
+            return (
+                f"{len(seen):,} test instances have an exact or near copy among their training instances "
+                f"({listing(seen, 2)}). The given folds were kept, and a win must also hold without these instances."
+            )
+        copies = self.split.copies[self.split.fold.index]
+        copied = copies.index[copies.duplicated(keep=False)]
+        if copied.empty:
+            return None
+        return (
+            f"{len(copied):,} instances have exact or near copies ({listing(copied, 2)}). Copies were kept in one "
+            "fold, and count as one instance in the intervals."
+        )
+
+
+def note_on_bias(sign: str) -> str:
+    return (
+        f"Runs seem to be missing for a reason: {sign}. The figures assume that the missing runs are like the known "
+        "ones, and are too good if they are the bad ones."
+    )
