@@ -11,8 +11,7 @@ from alors.data.scenario import Scenario
 from alors.diagnostics._findings import Evidence, finding_of, sentences
 from alors.diagnostics._latent import few_folds, from_runs_alone, has_features
 from alors.evaluation import Evaluation, evaluate, evaluate_completion
-from alors.evaluation.protocols import with_runs
-from alors.evaluation.results import gap_interval
+from alors.evaluation.folds import with_runs
 from alors.inference.belief import Belief, failures
 from alors.selectors import Alors, SingleBest
 from alors.support.numerics import known_mean
@@ -93,8 +92,7 @@ def _curves(scenario: Scenario, cold: dict[float, Evaluation], seed: int | None,
 
 
 def _clearly_worse(one: Evaluation, other: Evaluation) -> bool:
-    excess = one.scenario.sign * (one.picks["performance"] - other.picks["performance"])
-    return one.gap - other.gap > _LEAST_DIFFERENCE and gap_interval(excess, other._room, 0.95)[0] > 0
+    return one.gap - other.gap > _LEAST_DIFFERENCE and other.beats(one)
 
 
 def _relative_room(evaluation: Evaluation) -> float:
@@ -103,7 +101,7 @@ def _relative_room(evaluation: Evaluation) -> float:
     scenario, known = evaluation.scenario, evaluation.scenario.performance.notna()
     rows = (known.sum(axis=1) > 1) & (known & ~failures(scenario)).any(axis=1)
     scale = evaluation.picks["single_best"][rows].mean() if scenario.cutoff else np.nanstd(scenario.loss.to_numpy())
-    return evaluation._room[rows].mean() / scale if rows.any() and scale else 0.0
+    return (evaluation.single_best_loss - evaluation.virtual_best_loss)[rows].mean() / scale if rows.any() and scale else 0.0
 
 
 def _completion_skill(scenario: Scenario, seed: int | None) -> float:

@@ -44,7 +44,7 @@ class Evidence:
 
     @property
     def beats(self) -> bool:
-        return self.evaluation.interval()[1] < 1
+        return self.evaluation.beats_single_best
 
 
 def finding_of(evidence: Evidence) -> tuple[str, str]:

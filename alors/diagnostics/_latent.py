@@ -12,8 +12,7 @@ from alors.completion import Bayesian, Completion
 from alors.data.frames import as_ids
 from alors.data.scenario import Scenario
 from alors.errors import InputError
-from alors.evaluation._folds import assign_folds
-from alors.evaluation.protocols import with_runs
+from alors.evaluation.folds import assign_folds, with_runs
 from alors.inference.belief import Belief
 from alors.selectors import Alors
 from alors.support.numerics import low_rank

@@ -17,7 +17,7 @@ _NEAR_THE_CUTOFF = 0.5  # If some runs take this share of the cutoff, then other
 
 def why_missing(scenario: Scenario, groups: pd.Series) -> str | None:
     """A clause that names the sign, such as "some algorithms lack far more runs than others", or None."""
-    missing = scenario.performance.isna()
+    missing = scenario.performance.dropna(axis=1, how="all").isna()  # An algorithm without runs is simply not scored.
     if missing.to_numpy().sum() < _FEWEST_MISSING:
         return None
     if _timeouts_are_absent(scenario):

@@ -15,7 +15,7 @@ from alors.data.scenario import Scenario
 from alors.diagnostics import Clusters, Diagnosis, Explanation, Portfolio
 from alors.diagnostics._latent import Latent, has_features
 from alors.errors import InputError, require_known, warn
-from alors.evaluation.protocols import with_runs
+from alors.evaluation.folds import with_runs
 from alors.report import _feature_plots, _page, _run_plots
 from alors.selectors import Alors
 from alors.support.files import PathLike, atomic
