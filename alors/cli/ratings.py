@@ -59,16 +59,15 @@ def ratings(
     SOURCE is a MovieLens folder, zip or name (ml-100k, ml-1m, ...), or a table with the columns user, item and
     rating. With --predictions or --errors it is optional, and supplies the features.
     """
-    data = _data(_ratings(source, users, items), predictions, errors)
+    data = _study_source(_load_source(source, users, items), predictions, errors)
     if isinstance(data, ErrorTable):
         refuse_options(["drop", "memory", "no_cache"], "without the pool; to drop an algorithm, remove its column")
-    require_known(drop, Pool().algorithms, "algorithm")
-    require_known([level], ["rating", *(data.history if isinstance(data, ErrorTable) else data).levels], "level")
+    algorithms = _without(drop)
+    _check_level(level, data)
     if not scenario:
         refuse_options(["level"], "without --scenario")
     cache = None if no_cache else cache_folder() / "pool"
-    kept = [name for name in Pool().algorithms if name not in drop]
-    pool = Pool(kept, random_state=seed, cache=cache, n_jobs=jobs, memory=memory)
+    pool = Pool(algorithms, random_state=seed, cache=cache, n_jobs=jobs, memory=memory)
     result = study(data, pool, k=top, retrain=retrain, random_state=seed, n_jobs=jobs)
     if as_json:
         echo_json(result.to_dict())
@@ -81,7 +80,20 @@ def ratings(
         note(f"Wrote {scenario}")
 
 
-def _ratings(source: str | None, users: str | None, items: str | None) -> Ratings | None:
+def _without(dropped: tuple[str, ...]) -> list[str]:
+    """The default pool's algorithms, less these."""
+    algorithms = Pool().algorithms
+    require_known(dropped, algorithms, "algorithm")
+    return [name for name in algorithms if name not in dropped]
+
+
+def _check_level(level: str, data: Ratings | ErrorTable) -> None:
+    """Refuse an unknown level now, and not after the long study."""
+    history = data.history if isinstance(data, ErrorTable) else data
+    require_known([level], ["rating", *history.levels], "level")
+
+
+def _load_source(source: str | None, users: str | None, items: str | None) -> Ratings | None:
     if source is not None and not is_movielens(source):
         return load_ratings(source, users=users, items=items)
     found = None if source is None else load_movielens(source)
@@ -90,7 +102,7 @@ def _ratings(source: str | None, users: str | None, items: str | None) -> Rating
     return found
 
 
-def _data(ratings: Ratings | None, predictions: str | None, errors: str | None) -> Ratings | ErrorTable:
+def _study_source(ratings: Ratings | None, predictions: str | None, errors: str | None) -> Ratings | ErrorTable:
     if predictions and errors:
         raise InputError("give --predictions or --errors, not both")
     if predictions:

@@ -11,14 +11,16 @@ import pandas as pd
 
 
 def _svdpp(model: Any, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    """The biases, plus the item's factors times the user's, which include the implicit factors of all rated items."""
     estimates = model.trainset.global_mean + model.bu[users] + model.bi[items]
     for user, rows, rated, _ in _groups(users, model.trainset.ur):
-        taste = model.pu[user] + model.yj[rated].sum(axis=0) / np.sqrt(len(rated))
-        estimates[rows] += model.qi[items[rows]] @ taste
+        user_factors = model.pu[user] + model.yj[rated].sum(axis=0) / np.sqrt(len(rated))
+        estimates[rows] += model.qi[items[rows]] @ user_factors
     return estimates
 
 
 def _slope_one(model: Any, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    """The user's mean, plus the item's mean deviation from those of the user's items with which it shares a rater."""
     estimates = np.empty(len(users))
     for user, rows, rated, _ in _groups(users, model.trainset.ur):
         cells = np.ix_(items[rows], rated)
@@ -45,8 +47,9 @@ def _knn(model: Any, users: np.ndarray, items: np.ndarray, by_user: np.ndarray, 
     estimates = by_user[users] + by_item[items]
     for item, rows, raters, ratings in _groups(items, model.trainset.ir):
         weights = _largest(model.sim[np.ix_(users[rows], raters)], model.k)
+        deviations = ratings - by_user[raters] - by_item[item]
         total = weights.sum(axis=1)
-        estimates[rows] += weights @ (ratings - by_user[raters] - by_item[item]) / np.where(total > 0, total, 1)
+        estimates[rows] += weights @ deviations / np.where(total > 0, total, 1)
     return estimates
 
 
@@ -54,9 +57,12 @@ def _largest(weights: np.ndarray, k: int) -> np.ndarray:
     """Zero all but the k largest of each row; of equals, the first are kept, as in Surprise."""
     if weights.shape[1] <= k:
         return weights
-    least = np.partition(weights, -k, axis=1)[:, [-k]]
-    above, tied = weights > least, weights == least
-    return weights * (above | (tied & (tied.cumsum(axis=1) <= k - above.sum(axis=1, keepdims=True))))
+    threshold = np.partition(weights, -k, axis=1)[:, [-k]]
+    above = weights > threshold
+    tied = weights == threshold
+    places_left = k - above.sum(axis=1, keepdims=True)
+    first_tied = tied & (tied.cumsum(axis=1) <= places_left)
+    return weights * (above | first_tied)
 
 
 def _groups(ids: np.ndarray, rated: dict[int, list]) -> Iterator[tuple[int, np.ndarray, np.ndarray, np.ndarray]]:

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.linear_model import LinearRegression
 
 from alors.errors import InputError, warn
 from alors.ratings._data import Ratings
 from alors.ratings._pool import Pool
 from alors.ratings._selectors import RatingSelector, top
+from alors.ratings._stacking import is_signed, stacking_errors
 from alors.ratings._table import ErrorTable
 from alors.support.parallel import run_all
 
 FOLDS = 5
-_RESAMPLES = 2000
+_RESAMPLES = 2000  # Fifty of them lie beyond each end of a 95% interval.
 
 
 class Outcome(NamedTuple):
@@ -31,69 +31,72 @@ class Outcome(NamedTuple):
 def cross_validate(
     table: ErrorTable, selectors: Mapping[str, RatingSelector], k: int, seed: int, n_jobs: int | None
 ) -> dict[str, Outcome]:
+    """The outcome of each selector and reference on every rating of the table, from the fold that held it out."""
     if len(table) < FOLDS:
         raise InputError(f"{FOLDS}-fold cross-validation needs at least {FOLDS} predicted ratings, not {len(table)}")
-    signed = bool((table.errors < 0).any(axis=None))
-    if not signed:
+    blend = is_signed(table)
+    if not blend:
         warn("no error is negative; blends need signed errors, prediction − rating, so they are left out")
     folds = _folds(table, seed)
-    whole = table.subset(folds >= 0)  # This computes the features, once for all folds.
-    parts = run_all(_fold, [(whole, folds == i, selectors, k, signed) for i in range(FOLDS)], n_jobs, "Selecting")
-    back = np.argsort(np.argsort(folds, kind="stable"))
-    return {name: _joined([part[name] for part in parts], back) for name in parts[0]}
+    with_features = table.subset(np.full(len(table), True))  # This computes the features, once for all folds.
+    jobs = [(with_features, folds == fold, selectors, k, blend) for fold in range(FOLDS)]
+    by_fold = run_all(_fold_outcomes, jobs, n_jobs, "Selecting")
+    return {name: _joined([outcomes[name] for outcomes in by_fold], folds) for name in by_fold[0]}
 
 
 def retrained(pool: Pool, ratings: Ratings, table: ErrorTable, seed: int) -> Outcome:
     """The errors of a pool of one algorithm that trains, for each fold, on every rating that the selectors saw."""
-    folds, errors = _folds(table, seed), np.empty(len(table))
-    for i in range(FOLDS):
-        held = ratings.pairs.isin(table.errors.index[folds == i])
-        errors[folds == i] = pool.errors(ratings.subset(~held), ratings.subset(held)).errors.iloc[:, 0]
-    return Outcome(errors, 1)
+    folds = _folds(table, seed)
+    errors = np.empty(len(table))
+    for fold in range(FOLDS):
+        held_out = ratings.pairs.isin(table.errors.index[folds == fold])
+        fold_table = pool.errors(ratings.subset(~held_out), ratings.subset(held_out))
+        errors[folds == fold] = fold_table.errors.iloc[:, 0]
+    return Outcome(errors, algorithms_run=1)
 
 
 def _folds(table: ErrorTable, seed: int) -> np.ndarray:
     return np.random.default_rng(seed).permutation(len(table)) % FOLDS
 
 
-def _joined(parts: list[Outcome], order: np.ndarray) -> Outcome:
-    errors, runs, seconds = zip(*parts, strict=True)
-    return Outcome(np.concatenate(errors)[order], runs[0], sum(seconds))
+def _joined(by_fold: list[Outcome], folds: np.ndarray) -> Outcome:
+    """One method's outcomes in all folds, with the errors in the order of the table."""
+    errors = np.empty(len(folds))
+    for fold, outcome in enumerate(by_fold):
+        errors[folds == fold] = outcome.errors
+    return Outcome(errors, by_fold[0].algorithms_run, sum(outcome.seconds for outcome in by_fold))
 
 
-def _fold(
-    table: ErrorTable, held: np.ndarray, selectors: Mapping[str, RatingSelector], k: int, signed: bool
+def _fold_outcomes(
+    table: ErrorTable, held_out: np.ndarray, selectors: Mapping[str, RatingSelector], k: int, blend: bool
 ) -> dict[str, Outcome]:
-    train, test = table.subset(~held), table.subset(held)
-    errors, size = test.errors.to_numpy(), test.errors.shape[1]
-    outcomes = {"single_best": Outcome(test.errors[(train.errors**2).mean().idxmin()].to_numpy(), 1)}
+    train = table.subset(~held_out)
+    test = table.subset(held_out)
+    errors = test.errors.to_numpy()
+    pool_size = errors.shape[1]
+    outcomes = {"single_best": Outcome(test.errors[single_best(train)].to_numpy(), 1)}
     for name, selector in selectors.items():
         start = time.thread_time()
-        expected = clone(selector).fit(train).predict(test.features)[test.errors.columns]
-        chosen = np.take_along_axis(errors, top(expected.to_numpy(), k), axis=1)
+        chosen = _errors_of_top(selector, train, test, k)
         outcomes[name] = Outcome(chosen[:, 0], 1, time.thread_time() - start)
-        if signed and k > 1 and selector.level == "rating":
+        if blend and k > 1 and selector.level == "rating":
             outcomes[f"{name}_top_{k}"] = Outcome(chosen.mean(axis=1), k)
-    if signed:
-        outcomes |= {
-            "mean_of_all": Outcome(errors.mean(axis=1), size),
-            "stacking": Outcome(_stacked(train, test), size),
-        }
-    return outcomes | {"oracle": Outcome(np.abs(errors).min(axis=1), size)}
+    if blend:
+        outcomes["mean_of_all"] = Outcome(errors.mean(axis=1), pool_size)
+        outcomes["stacking"] = Outcome(stacking_errors(train, test), pool_size)
+    outcomes["oracle"] = Outcome(np.abs(errors).min(axis=1), pool_size)
+    return outcomes
 
 
-def _stacked(train: ErrorTable, test: ErrorTable) -> np.ndarray:
-    """The errors of a linear model on all predictions and features, fitted as a correction to the mean of all."""
-    known, new = _stacking_inputs(train), _stacking_inputs(test)
-    means = known.mean().fillna(0.0)
-    model = LinearRegression().fit(known.fillna(means).to_numpy(), train.errors.mean(axis=1))
-    return test.errors.mean(axis=1).to_numpy() - model.predict(new.fillna(means).to_numpy())
+def _errors_of_top(selector: RatingSelector, train: ErrorTable, test: ErrorTable, k: int) -> np.ndarray:
+    """Test ratings × k: the errors of the selector's first choice, its second, and so on."""
+    expected = clone(selector).fit(train).predict(test.features)[test.errors.columns]
+    return np.take_along_axis(test.errors.to_numpy(), top(expected.to_numpy(), k), axis=1)
 
 
-def _stacking_inputs(table: ErrorTable) -> pd.DataFrame:
-    # Without the true ratings the predictions are known only up to their mean, in which the rating cancels.
-    shift = -table.errors.mean(axis=1) if table.truth is None else table.truth
-    return pd.concat([table.errors.add(shift, axis=0), table.features], axis=1, ignore_index=True)
+def single_best(table: ErrorTable) -> str:
+    """The algorithm with the lowest RMSE."""
+    return (table.errors**2).mean().idxmin()
 
 
 def gains(errors: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -101,14 +104,22 @@ def gains(errors: pd.DataFrame, seed: int) -> pd.DataFrame:
 
     The bootstrap draws whole users, since one user's errors are not independent.
     """
-    by_user = (errors**2).groupby(level="user").sum()
-    sums, reference = by_user.to_numpy(), by_user.columns.get_loc("single_best")
-    rng, n = np.random.default_rng(seed), len(sums)
-    draws = np.array([np.bincount(rng.integers(n, size=n), minlength=n) @ sums for _ in range(_RESAMPLES)])
-    totals = np.vstack([sums.sum(axis=0), draws])
-    base = totals[:, [reference]]
-    gain = 1 - np.sqrt(np.divide(totals, base, out=np.ones_like(totals), where=base > 0))
-    low, high = np.quantile(gain[1:], [0.025, 0.975], axis=0)
-    return pd.DataFrame(
-        {"rmse": np.sqrt(totals[0] / len(errors)), "gain": gain[0], "low": low, "high": high}, errors.columns
-    )
+    by_user = (errors**2).groupby(level="user").sum().to_numpy()
+    reference = errors.columns.get_loc("single_best")
+    totals = by_user.sum(axis=0)
+    low, high = np.quantile(_gain(_resampled_totals(by_user, seed), reference), [0.025, 0.975], axis=0)
+    columns = {"rmse": np.sqrt(totals / len(errors)), "gain": _gain(totals, reference), "low": low, "high": high}
+    return pd.DataFrame(columns, errors.columns)
+
+
+def _resampled_totals(by_user: np.ndarray, seed: int) -> np.ndarray:
+    rng = np.random.default_rng(seed)
+    users = len(by_user)
+    times_drawn = (np.bincount(rng.integers(users, size=users), minlength=users) for _ in range(_RESAMPLES))
+    return np.array([weights @ by_user for weights in times_drawn])
+
+
+def _gain(totals: np.ndarray, reference: int) -> np.ndarray:
+    """From the methods' total squared errors, along the last axis, to their gains in RMSE over one of them."""
+    base = totals[..., [reference]]
+    return 1 - np.sqrt(np.divide(totals, base, out=np.ones_like(totals), where=base > 0))

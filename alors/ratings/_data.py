@@ -39,11 +39,13 @@ class Ratings:
     ) -> None:
         require_known([*PAIR, "rating"], list(table.columns), "column of ratings")
         self.values = by_pair(table[[*PAIR, "rating"]], name or "the table of ratings")["rating"]
-        self.users, self.items = _content(users, "user", self.pairs), _content(items, "item", self.pairs)
+        self.users = _content(users, "user", self.pairs)
+        self.items = _content(items, "item", self.pairs)
         self.name = name
 
     @property
     def pairs(self) -> pd.MultiIndex:
+        """The user and the item of each rating."""
         return self.values.index
 
     @property
@@ -78,11 +80,17 @@ class Ratings:
         return len(self.values)
 
     def __repr__(self) -> str:
-        users, items = (len(self.pairs.unique(side)) for side in PAIR)
+        users, items = count_ids(self)
         return f"<Ratings {self.name!r}: {len(self):,} ratings, {users:,} users, {items:,} items>"
 
 
+def count_ids(ratings: Ratings) -> tuple[int, int]:
+    """The numbers of users and of items that have a rating."""
+    return len(ratings.pairs.unique("user")), len(ratings.pairs.unique("item"))
+
+
 def content_of(ratings: Ratings, side: str) -> pd.DataFrame:
+    """The content features of one side of a pair, which is "user" or "item"."""
     return ratings.users if side == "user" else ratings.items
 
 
@@ -90,13 +98,15 @@ def as_pairs(table: pd.DataFrame | pd.MultiIndex, what: str) -> pd.MultiIndex:
     """The columns, or index levels, user and item as an index of string ids."""
     frame = table.to_frame(index=False) if isinstance(table, pd.MultiIndex) else table
     require_known(PAIR, list(frame.columns), f"column of {what}")
-    codes, levels = [], []
+    codes = []
+    levels = []
     for side in PAIR:
-        rows, labels = frame[side].factorize()
-        if (rows < 0).any():
-            raise InputError(f"{what}: row {frame.index[rows.argmin()]} has no {side}")
-        merged, ids = as_ids(labels).factorize(sort=True)
-        codes.append(merged[rows])
+        label_of_row, labels = frame[side].factorize()
+        if (label_of_row < 0).any():
+            raise InputError(f"{what}: row {frame.index[label_of_row.argmin()]} has no {side}")
+        # Only the distinct labels are turned into text, for speed. Two of them, such as 7 and "7", may be one id.
+        id_of_label, ids = as_ids(labels).factorize(sort=True)
+        codes.append(id_of_label[label_of_row])
         levels.append(ids)
     return pd.MultiIndex(levels, codes, names=PAIR)
 
@@ -119,6 +129,7 @@ def _content(table: pd.DataFrame | None, side: str, pairs: pd.MultiIndex) -> pd.
     if table is None:
         return pd.DataFrame(index=pd.Index([], dtype=str, name=side))
     frame = feature_table(table, f"the table of {side}s", side)
-    if len(absent := pairs.unique(side).difference(frame.index)):
+    absent = pairs.unique(side).difference(frame.index)
+    if len(absent):
         warn(f"the table of {side}s has no row for {listing(absent)}; their features count as missing")
     return frame

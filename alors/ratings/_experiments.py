@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from alors.errors import InputError, listing
-from alors.ratings._comparison import FOLDS, Outcome, cross_validate, gains, retrained
+from alors.ratings._comparison import FOLDS, Outcome, cross_validate, gains, retrained, single_best
 from alors.ratings._data import PAIR, Ratings, content_of
+from alors.ratings._features import MOST_CATEGORIES
 from alors.ratings._pool import Pool
 from alors.ratings._selectors import AlorsPerRating, BestPerGroup, LinearMetaLearner, RatingSelector, check_top
 from alors.ratings._table import ErrorTable
 
+# The methods that are no selectors, and the level at which each chooses an algorithm.
 _REFERENCES = {
     "single_best": "global",
     "retrained": "global",
@@ -21,7 +23,16 @@ _REFERENCES = {
     "stacking": "none",
     "oracle": "rating",
 }
-_MOST_GROUPS = 30
+# The shares of the ratings that train the pool in the paper's two experiments.
+_FIRST_SHARE = 0.7
+_SECOND_SHARE = 0.5
+_FORMATS = {
+    "rmse": "{:.4f}".format,
+    "best": "{:.1%}".format,
+    "gain": "{:+.2%}".format,
+    "low": "{:+.2%}".format,
+    "high": "{:+.2%}".format,
+}
 
 
 @dataclass(frozen=True)
@@ -57,11 +68,17 @@ class Study:
 
     @property
     def verdict(self) -> str:
-        one = self.methods.loc["alors"]
-        outcome = "beats" if one.low > 0 else "loses to" if one.high < 0 else "is not clearly different from"
+        """One sentence on whether selecting one algorithm for each rating beats the single best."""
+        gain, low, high = self.methods.loc["alors", ["gain", "low", "high"]]
+        if low > 0:
+            outcome = "beats"
+        elif high < 0:
+            outcome = "loses to"
+        else:
+            outcome = "is not clearly different from"
         return (
             f"Running one algorithm per rating, Alors {outcome} the single best, {self.single_best}: "
-            f"a gain in RMSE of {one.gain:.2%} (95% interval {one.low:.2%} to {one.high:.2%})."
+            f"a gain in RMSE of {gain:.2%} (95% interval {low:.2%} to {high:.2%})."
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -79,12 +96,8 @@ class Study:
 
     def __str__(self) -> str:
         oracle = pd.DataFrame({"rmse": [self.oracle], "best": [1.0]}, ["(oracle)"])
-        share = "{:+.2%}".format
-        formats = {"rmse": "{:.4f}".format, "best": "{:.1%}".format, "gain": share, "low": share, "high": share}
-        first, second = (
-            table.rename_axis(None).to_string(formatters=formats, col_space=8)
-            for table in (pd.concat([self.algorithms, oracle]), self.methods)
-        )
+        first = _as_text(pd.concat([self.algorithms, oracle]))
+        second = _as_text(self.methods)
         return (
             f"1. Each algorithm, and how often it is the best for a rating\n\n{first}\n\n"
             f"2. Selection, by {FOLDS}-fold cross-validation; the gain is over the single best\n\n{second}\n\n"
@@ -125,53 +138,72 @@ def study(
         Folds, and algorithms of the default pool, to run at once.
     """
     pool = pool or Pool(random_state=random_state, n_jobs=n_jobs)
-    if isinstance(source, ErrorTable):
-        if retrain:
-            raise InputError("only an algorithm of the pool can be retrained, not one from a table")
-        k, first, second = _blend_size(k, source.errors.shape[1]), source, source
-    else:
-        k = _blend_size(k, len(pool.algorithms))
-        first, second = (pool.errors(*source.split(share, random_state)) for share in (0.7, 0.5))
-    chosen, best = _selectors(second.history, selectors or {}, random_state), (second.errors**2).mean().idxmin()
-    outcomes = cross_validate(second, chosen, k, random_state, n_jobs)
+    k = _blend_size(k, source.errors.shape[1] if isinstance(source, ErrorTable) else len(pool.algorithms))
+    if retrain and isinstance(source, ErrorTable):
+        raise InputError("only an algorithm of the pool can be retrained, not one from a table")
+    first = _error_table(source, pool, _FIRST_SHARE, random_state)
+    second = _error_table(source, pool, _SECOND_SHARE, random_state)
+    all_selectors = _selectors(second.history, selectors or {}, random_state)
+    best = single_best(second)
+    outcomes = cross_validate(second, all_selectors, k, random_state, n_jobs)
     if retrain and isinstance(source, Ratings):
         outcomes["retrained"] = retrained(replace(pool, algorithms=[best]), source, second, random_state)
+    of_selectors = {name: outcomes[name] for name in all_selectors}
     return Study(
         algorithms=_algorithms(first.errors),
         oracle=float(np.sqrt((first.errors**2).min(axis=1).mean())),
-        methods=_methods(outcomes, chosen, second.errors.index, random_state),
-        ranks=_ranks({name: outcomes[name] for name in chosen}, second.errors),
+        methods=_methods(outcomes, all_selectors, second.errors.index, random_state),
+        ranks=_ranks(of_selectors, second.errors),
         single_best=best,
-        seconds=_seconds({name: outcomes[name] for name in chosen}, second),
+        seconds=_seconds(of_selectors, second),
         table=second,
     )
 
 
 def _blend_size(k: int | None, algorithms: int) -> int:
-    check_top(k := min(2, algorithms) if k is None else k, algorithms)
-    return k
+    size = min(2, algorithms) if k is None else k
+    check_top(size, algorithms)
+    return size
+
+
+def _error_table(source: Ratings | ErrorTable, pool: Pool, train_share: float, seed: int) -> ErrorTable:
+    if isinstance(source, ErrorTable):
+        return source
+    train, test = source.split(train_share, seed)
+    return pool.errors(train, test)
 
 
 def _selectors(ratings: Ratings, extra: Mapping[str, RatingSelector], seed: int) -> dict[str, RatingSelector]:
-    categories = [content_of(ratings, side).select_dtypes(exclude="number").nunique() for side in PAIR]
-    levels = [name for counts in categories for name in counts.index[counts.between(2, _MOST_GROUPS)]]
-    usual: dict[str, RatingSelector] = {f"per_{level}": BestPerGroup(level) for level in [*levels, *PAIR]}
-    if reserved := extra.keys() & _REFERENCES.keys():
+    """The selectors of every study, and then the user's."""
+    reserved = extra.keys() & _REFERENCES.keys()
+    if reserved:
         raise InputError(f"a selector cannot be named {listing(reserved)}")
-    return usual | {"linear": LinearMetaLearner(), "alors": AlorsPerRating(random_state=seed)} | dict(extra)
+    per_group = {f"per_{level}": BestPerGroup(level) for level in [*_categorical_features(ratings), *PAIR]}
+    return {**per_group, "linear": LinearMetaLearner(), "alors": AlorsPerRating(random_state=seed), **extra}
+
+
+def _categorical_features(ratings: Ratings) -> list[str]:
+    """The content features that divide the users or the items into a few groups."""
+    names: list[str] = []
+    for side in PAIR:
+        counts = content_of(ratings, side).select_dtypes(exclude="number").nunique()
+        names.extend(counts.index[counts.between(2, MOST_CATEGORIES)])
+    return names
 
 
 def _algorithms(errors: pd.DataFrame) -> pd.DataFrame:
     loss = errors**2
     wins = loss.eq(loss.min(axis=1), axis=0)
-    table = pd.DataFrame({"rmse": np.sqrt(loss.mean()), "best": wins.div(wins.sum(axis=1), axis=0).mean()})
+    shared_wins = wins.div(wins.sum(axis=1), axis=0)
+    table = pd.DataFrame({"rmse": np.sqrt(loss.mean()), "best": shared_wins.mean()})
     return table.sort_values("rmse", kind="stable")
 
 
 def _methods(
     outcomes: dict[str, Outcome], selectors: dict[str, RatingSelector], pairs: pd.MultiIndex, seed: int
 ) -> pd.DataFrame:
-    levels = {name: _REFERENCES.get(name) or getattr(selectors.get(name), "level", "rating") for name in outcomes}
+    known_levels = _REFERENCES | {name: selector.level for name, selector in selectors.items()}
+    levels = {name: known_levels.get(name, "rating") for name in outcomes}  # The others are blends per rating.
     runs = {name: outcome.algorithms_run for name, outcome in outcomes.items()}
     errors = pd.DataFrame({name: outcome.errors for name, outcome in outcomes.items()}, pairs)
     table = pd.DataFrame({"level": levels, "algorithms_run": runs}).join(gains(errors, seed))
@@ -180,14 +212,22 @@ def _methods(
 
 def _ranks(outcomes: dict[str, Outcome], errors: pd.DataFrame) -> pd.DataFrame:
     """A pick that ties with others counts in equal parts for each rank that they share."""
-    sizes, ranks, shares = errors.abs().to_numpy(), np.arange(1, errors.shape[1] + 1), {}
+    absolute = errors.abs().to_numpy()
+    ranks = np.arange(1, errors.shape[1] + 1)
+    shares = {}
     for name, outcome in outcomes.items():
-        own = np.abs(outcome.errors)[:, None]
-        better, tied = (sizes < own).sum(axis=1, keepdims=True), (sizes == own).sum(axis=1, keepdims=True)
-        shares[name] = (((ranks > better) & (ranks <= better + tied)) / tied).mean(axis=0)
+        picked = np.abs(outcome.errors)[:, None]
+        better = (absolute < picked).sum(axis=1, keepdims=True)
+        tied = (absolute == picked).sum(axis=1, keepdims=True)
+        holds_rank = (ranks > better) & (ranks <= better + tied)
+        shares[name] = (holds_rank / tied).mean(axis=0)
     return pd.DataFrame(shares, pd.Index(ranks, name="rank")).T
 
 
 def _seconds(outcomes: dict[str, Outcome], table: ErrorTable) -> pd.Series:
-    pool = {} if table.seconds is None else table.seconds.sum().add_prefix("pool_").to_dict()
-    return pd.Series(pool | {name: outcome.seconds for name, outcome in outcomes.items()})
+    of_pool = {} if table.seconds is None else table.seconds.sum().add_prefix("pool_").to_dict()
+    return pd.Series(of_pool | {name: outcome.seconds for name, outcome in outcomes.items()})
+
+
+def _as_text(table: pd.DataFrame) -> str:
+    return table.rename_axis(None).to_string(formatters=_FORMATS, col_space=8)

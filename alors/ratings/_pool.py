@@ -13,14 +13,23 @@ import pandas as pd
 from joblib import effective_n_jobs
 
 from alors.errors import InputError, import_extra, listing, require_known, warn
-from alors.ratings._data import PAIR, Ratings
+from alors.ratings._data import PAIR, Ratings, count_ids
 from alors.ratings._surprise import ALGORITHMS, Trained, memory_use
 from alors.ratings._table import ErrorTable
 from alors.support.files import PathLike, atomic
 from alors.support.parallel import iter_all, run_all
 
 _CACHE_FORMAT = 1
-Arrays = tuple[np.ndarray, ...]
+
+
+class _Problem(NamedTuple):
+    """The training ratings and the pairs to predict. Ids count from 0, and -1 is one that has no training rating."""
+
+    users: np.ndarray
+    items: np.ndarray
+    ratings: np.ndarray
+    asked_users: np.ndarray
+    asked_items: np.ndarray
 
 
 class _Outcome(NamedTuple):
@@ -62,84 +71,100 @@ class Pool:
         """Train every algorithm on some ratings, and record its error on each of the others."""
         if test.pairs.isin(train.pairs).any():
             raise InputError("the ratings to predict must not be among those that train the pool")
-        outcomes = self._outcomes(train, _columns(train, test.pairs))
+        outcomes = self._outcomes(train, test.pairs)
         predictions = pd.DataFrame({name: outcomes[name].predictions for name in self.algorithms}, test.pairs)
         table = ErrorTable.from_predictions(predictions.assign(rating=test.values).reset_index(), train)
-        table.seconds = pd.DataFrame([outcomes[name].seconds for name in predictions], predictions.columns)
-        table.seconds.columns = ["train", "predict"]
+        seconds = [outcomes[name].seconds for name in self.algorithms]
+        table.seconds = pd.DataFrame(seconds, predictions.columns, ["train", "predict"])
         return table
 
-    def _outcomes(self, train: Ratings, arrays: Arrays) -> dict[str, _Outcome]:
-        files = self._files(arrays)
-        outcomes = {name: outcome for name, file in files.items() if (outcome := _read(file))}
+    def _outcomes(self, train: Ratings, asked: pd.MultiIndex) -> dict[str, _Outcome]:
+        """Each algorithm's predictions, from the cache where it has them."""
+        problem = _problem(train, asked)
+        files = self._cache_files(problem)
+        cached = {name: _read(file) for name, file in files.items()}
+        outcomes = {name: outcome for name, outcome in cached.items() if outcome is not None}
         missing = [name for name in ALGORITHMS if name in self.algorithms and name not in outcomes]
-        _check_memory(self, missing, train, keep=False)
-        jobs = [(name, self.random_state, arrays) for name in missing]
+        _check_memory(self, missing, train, keep_models=False)
+        jobs = [(name, self.random_state, problem) for name in missing]
         # Results are written here and not by the workers, who may have another disk.
-        for name, outcome in zip(missing, iter_all(_run, jobs, self.n_jobs, "Training"), strict=True):
+        for name, outcome in zip(missing, iter_all(_train_and_predict, jobs, self.n_jobs, "Training"), strict=True):
             outcomes[name] = outcome
             if name in files:
                 _write(files[name], outcome)
         return outcomes
 
-    def _files(self, arrays: Arrays) -> dict[str, Path]:
+    def _cache_files(self, problem: _Problem) -> dict[str, Path]:
+        """Each algorithm's file, named by a hash of all that its predictions depend on."""
         version = import_extra("surprise", "ratings").__version__
-        key = hashlib.sha256(f"{_CACHE_FORMAT} {version} {self.random_state} {len(arrays[0])}".encode())
-        for array in arrays:
-            key.update(array.tobytes())
         if self.cache is None:
             return {}
-        return {name: Path(self.cache, f"{name}-{key.hexdigest()[:32]}.npz").expanduser() for name in self.algorithms}
+        key = hashlib.sha256(f"{_CACHE_FORMAT} {version} {self.random_state} {len(problem.ratings)}".encode())
+        for array in problem:
+            key.update(array.tobytes())
+        folder = Path(self.cache).expanduser()
+        return {name: folder / f"{name}-{key.hexdigest()[:32]}.npz" for name in self.algorithms}
 
 
 class TrainedPool:
     """Every algorithm of a pool, trained on the same ratings and kept in memory."""
 
     def __init__(self, pool: Pool, train: Ratings) -> None:
-        _check_memory(pool, pool.algorithms, train, keep=True)
+        _check_memory(pool, pool.algorithms, train, keep_models=True)
         self.ids = [train.pairs.unique(side) for side in PAIR]
-        columns = *_numbered(train.pairs, self.ids), train.values.to_numpy()
-        jobs = [(name, *columns, pool.random_state) for name in pool.algorithms]
-        self.models = dict(zip(pool.algorithms, run_all(Trained, jobs, pool.n_jobs, "Training"), strict=True))
+        users, items = _numbered(train.pairs, self.ids)
+        jobs = [(name, users, items, train.values.to_numpy(), pool.random_state) for name in pool.algorithms]
+        models = run_all(Trained, jobs, pool.n_jobs, "Training")
+        self.models = dict(zip(pool.algorithms, models, strict=True))
 
     def predict(self, name: str, pairs: pd.MultiIndex) -> np.ndarray:
+        """One algorithm's predicted ratings."""
         return self.models[name].predict(*_numbered(pairs, self.ids))
 
 
-def _check_memory(pool: Pool, names: Sequence[str], train: Ratings, keep: bool) -> None:
-    """Refuse algorithms that will not fit when the largest train at once; `keep` if the others stay in memory."""
+def _check_memory(pool: Pool, names: Sequence[str], train: Ratings, keep_models: bool) -> None:
+    """Refuse algorithms that will not fit when the largest train at once, beside the others if models are kept."""
     free = import_extra("psutil", "ratings").virtual_memory().available / 1e9
-    limit, at_once = free if pool.memory is None else pool.memory, effective_n_jobs(pool.n_jobs)
-    users, items = (len(train.pairs.unique(side)) for side in PAIR)
-    use = pd.DataFrame([memory_use(name, users, items, len(train)) for name in names], names, ["peak", "kept"]) / 1e9
-    use = use.sort_values("peak", ascending=False, kind="stable")
-    # What is needed once the i largest are dropped.
-    needs = [use.peak.iloc[i : i + at_once].sum() + keep * use.kept.iloc[i + at_once :].sum() for i in range(len(use))]
-    if drop := [name for name, need in zip(use.index, needs, strict=True) if need > limit]:
-        fewer = ", or train fewer at once" if at_once > 1 and use.peak.max() <= limit else ""
+    limit = free if pool.memory is None else pool.memory
+    at_once = effective_n_jobs(pool.n_jobs)
+    users, items = count_ids(train)
+    sizes = [memory_use(name, users, items, len(train)) for name in names]
+    gigabytes = pd.DataFrame(sizes, names, ["peak", "kept"]).sort_values("peak", ascending=False, kind="stable") / 1e9
+
+    def needed(dropped: int) -> float:
+        """The gigabytes that the pool takes without this many of its largest algorithms."""
+        rest = gigabytes.iloc[dropped:]
+        kept = rest["kept"].iloc[at_once:].sum() if keep_models else 0.0
+        return rest["peak"].iloc[:at_once].sum() + kept
+
+    too_large = [name for position, name in enumerate(gigabytes.index) if needed(position) > limit]
+    if too_large:
+        fits_alone = gigabytes["peak"].max() <= limit
+        alternative = ", or train fewer at once" if at_once > 1 and fits_alone else ""
         raise InputError(
-            f"the pool needs about {needs[0]:.3g} GB for {users:,} users and {items:,} items, "
-            f"and {limit:.3g} GB is available: drop {listing(drop, len(drop))}{fewer}"
+            f"the pool needs about {needed(0):.3g} GB for {users:,} users and {items:,} items, "
+            f"and {limit:.3g} GB is available: drop {listing(too_large, len(too_large))}{alternative}"
         )
 
 
-def _numbered(pairs: pd.MultiIndex, known: Sequence[pd.Index]) -> Arrays:
+def _numbered(pairs: pd.MultiIndex, known: Sequence[pd.Index]) -> list[np.ndarray]:
     """The users and the items as their positions among the known ones, -1 where unknown."""
-    return tuple(ids.get_indexer(pairs.get_level_values(ids.name)) for ids in known)
+    return [ids.get_indexer(pairs.get_level_values(ids.name)) for ids in known]
 
 
-def _columns(train: Ratings, asked: pd.MultiIndex) -> Arrays:
-    """The users, items and values of the training ratings, then the users and items of the pairs to predict."""
+def _problem(train: Ratings, asked: pd.MultiIndex) -> _Problem:
     known = [train.pairs.unique(side) for side in PAIR]
-    return *_numbered(train.pairs, known), train.values.to_numpy(), *_numbered(asked, known)
+    users, items = _numbered(train.pairs, known)
+    asked_users, asked_items = _numbered(asked, known)
+    return _Problem(users, items, train.values.to_numpy(), asked_users, asked_items)
 
 
-def _run(name: str, seed: int, arrays: Arrays) -> _Outcome:
-    users, items, ratings, *asked = arrays
+def _train_and_predict(name: str, seed: int, problem: _Problem) -> _Outcome:
     start = time.thread_time()
-    model = Trained(name, users, items, ratings, seed)
+    model = Trained(name, problem.users, problem.items, problem.ratings, seed)
     trained = time.thread_time()
-    return _Outcome(model.predict(*asked), np.array([trained - start, time.thread_time() - trained]))
+    predictions = model.predict(problem.asked_users, problem.asked_items)
+    return _Outcome(predictions, np.array([trained - start, time.thread_time() - trained]))
 
 
 def _read(file: Path) -> _Outcome | None:

@@ -39,40 +39,49 @@ class Recommender(BaseEstimator):
     def __init__(
         self, pool: Pool | None = None, selector: RatingSelector | None = None, *, k: int = 1, random_state: int = 0
     ) -> None:
-        self.pool, self.selector, self.k, self.random_state = pool, selector, k, random_state
+        self.pool = pool
+        self.selector = selector
+        self.k = k
+        self.random_state = random_state
 
     def fit(self, ratings: Ratings) -> Self:
+        """Train the selector and the pool."""
         pool = self.pool or Pool(random_state=self.random_state)
         selector = self.selector or AlorsPerRating(random_state=self.random_state)
         check_top(self.k, len(pool.algorithms))
         self.pool_ = TrainedPool(pool, ratings)  # First, since it takes the most memory and may be refused.
-        self.selector_ = clone(selector).fit(pool.errors(*ratings.split(0.5, self.random_state)))
+        train, held_out = ratings.split(0.5, self.random_state)
+        self.selector_ = clone(selector).fit(pool.errors(train, held_out))
         self.features_ = PairFeatures(ratings)
         return self
 
     def choose(self, pairs: Pairs) -> pd.DataFrame:
         """Pairs × ranks 1 to k: the algorithms that `predict` runs."""
         check_is_fitted(self)
-        return self.selector_.choose(self.features_(_index(pairs)), self.k)
+        return self.selector_.choose(self.features_(_as_index(pairs)), self.k)
 
     def predict(self, pairs: Pairs) -> pd.Series:
         """The predicted ratings of one (user, item) tuple, many, or a table with those columns; ids may be new."""
         chosen = self.choose(pairs)
         total = np.zeros(len(chosen))
         for name in self.pool_.models:
-            if (rows := (chosen == name).any(axis=1).to_numpy()).any():
+            rows = (chosen == name).any(axis=1).to_numpy()
+            if rows.any():
                 total[rows] += self.pool_.predict(name, chosen.index[rows])
         return pd.Series(total / self.k, chosen.index, name="prediction")
 
 
-def _index(pairs: Pairs) -> pd.MultiIndex:
+def _as_index(pairs: Pairs) -> pd.MultiIndex:
     if not isinstance(pairs, pd.DataFrame | pd.MultiIndex):
-        rows = np.array([pairs] if _is_one(pairs) else list(pairs), object)
+        rows = np.array([pairs] if _is_single(pairs) else list(pairs), object)
         if rows.size and rows.shape[1:] != (2,):
             raise InputError("each pair must be a user and an item, as in [(7, 12), (7, 13)]")
         pairs = pd.DataFrame(rows.reshape(-1, 2), columns=PAIR)
     return as_pairs(pairs, "the table of pairs")
 
 
-def _is_one(pairs: Any) -> bool:
-    return not is_list_like(pairs) or (isinstance(pairs, tuple) and not any(map(is_list_like, pairs)))
+def _is_single(pairs: Any) -> bool:
+    """Whether this is one pair, or one stray value, and not a collection of pairs."""
+    if isinstance(pairs, tuple):
+        return not any(is_list_like(member) for member in pairs)
+    return not is_list_like(pairs)

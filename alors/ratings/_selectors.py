@@ -14,6 +14,7 @@ from alors.errors import InputError, listing
 from alors.ratings._features import of_the_paper
 from alors.ratings._table import ErrorTable
 
+# The weights of the prior that BestPerGroup tries, in ratings. The strongest come first, so that they win ties.
 _PRIORS = [np.inf, 1000.0, 300.0, 100.0, 30.0, 10.0, 1.0]
 
 
@@ -58,10 +59,12 @@ class LinearMetaLearner(RatingSelector):
 
     def add(self, table: ErrorTable) -> Self:
         """Let the algorithms of this table join the pool; the others' models stay as they are."""
-        if len(known := self.coef_.index.intersection(table.errors.columns)):
+        known = self.coef_.index.intersection(table.errors.columns)
+        if len(known):
             raise InputError(f"the selector already knows {listing(known)}")
         coef, intercept = self._regress(table)
-        self.coef_, self.intercept_ = pd.concat([self.coef_, coef]), pd.concat([self.intercept_, intercept])
+        self.coef_ = pd.concat([self.coef_, coef])
+        self.intercept_ = pd.concat([self.intercept_, intercept])
         return self
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
@@ -92,7 +95,8 @@ class AlorsPerRating(RatingSelector):
     """
 
     def __init__(self, model: BaseEstimator | None = None, *, random_state: int | None = 0) -> None:
-        self.model, self.random_state = model, random_state
+        self.model = model
+        self.random_state = random_state
 
     def fit(self, table: ErrorTable) -> Self:
         # One rating's squared error is mostly noise, so leaves must be large; a bounded sample fixes a tree's cost.
@@ -124,12 +128,14 @@ class BestPerGroup(RatingSelector):
         self.level = level
 
     def fit(self, table: ErrorTable) -> Self:
-        loss, self.history_ = table.errors**2, table.history
+        loss = table.errors**2
+        self.history_ = table.history
         self.overall_ = loss.mean()
-        codes, names = self.history_.groups(loss.index, self.level).factorize()
-        sums, sizes = (loss - self.overall_).groupby(codes).sum().to_numpy(), np.bincount(codes)[:, None]
-        self.prior_ = _best_prior(loss.to_numpy(), sums[codes], sizes[codes])
-        self.offsets_ = pd.DataFrame(sums / (sizes + self.prior_), names, loss.columns)
+        codes, groups = self.history_.groups(loss.index, self.level).factorize()
+        excess = (loss - self.overall_).groupby(codes).sum().to_numpy()
+        sizes = np.bincount(codes)[:, None]
+        self.prior_ = _best_prior(loss.to_numpy(), excess[codes], sizes[codes])
+        self.offsets_ = pd.DataFrame(excess / (sizes + self.prior_), groups, loss.columns)
         return self
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
@@ -137,16 +143,19 @@ class BestPerGroup(RatingSelector):
         return self.offsets_.reindex(groups, fill_value=0.0).set_axis(features.index) + self.overall_
 
 
-def _best_prior(loss: np.ndarray, sums: np.ndarray, sizes: np.ndarray) -> float:
-    """The prior whose picks do best when each rating is left out of its own group's record."""
-    overall = loss.mean(axis=0)
-    others = sums - (loss - overall)
+def _best_prior(loss: np.ndarray, excess: np.ndarray, sizes: np.ndarray) -> float:
+    """The prior whose picks do best when each rating is left out of its own group's record.
 
-    def realised(prior: float) -> float:
-        picks = (overall + others / (sizes - 1 + prior)).argmin(axis=1)
+    For each rating, `excess` is its group's total loss above the overall mean, and `sizes` is that group's size.
+    """
+    overall = loss.mean(axis=0)
+    excess_of_others = excess - (loss - overall)
+
+    def total_loss(prior: float) -> float:
+        picks = (overall + excess_of_others / (sizes - 1 + prior)).argmin(axis=1)
         return loss[np.arange(len(loss)), picks].sum()
 
-    return min(_PRIORS, key=realised)
+    return min(_PRIORS, key=total_loss)
 
 
 def top(expected: np.ndarray, k: int) -> np.ndarray:

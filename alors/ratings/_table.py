@@ -41,9 +41,13 @@ class ErrorTable:
         given = ratings or Ratings(self.errors.index.to_frame(index=False).assign(rating=0.0))
         self.history = given.subset(~given.pairs.isin(self.errors.index))
         if not len(self.history) and self.truth is not None and len(self.truth) > 1:
-            warn("there are no ratings besides the predicted ones, so half of these are set aside to compute features")
-            self.history.values = self.truth.sample(frac=0.5, random_state=0).sort_index()
-            self.errors, self.truth = self.errors.drop(self.history.pairs), self.truth.drop(self.history.pairs)
+            self._set_history_aside(self.truth)
+
+    def _set_history_aside(self, truth: pd.Series) -> None:
+        warn("there are no ratings besides the predicted ones, so half of these are set aside to compute features")
+        self.history.values = truth.sample(frac=0.5, random_state=0).sort_index()
+        self.errors = self.errors.drop(self.history.pairs)
+        self.truth = truth.drop(self.history.pairs)
 
     @classmethod
     def from_predictions(cls, table: pd.DataFrame, ratings: Ratings | None = None) -> "ErrorTable":
@@ -61,8 +65,10 @@ class ErrorTable:
 
     def subset(self, mask: np.ndarray) -> "ErrorTable":
         """The rows where the mask is true, with the same history."""
-        features, part = self.features, copy.copy(self)
-        part.errors, part.features = self.errors[mask], features[mask]
+        features = self.features  # Computed before the copy, so that all subsets share the work.
+        part = copy.copy(self)
+        part.errors = self.errors[mask]
+        part.features = features[mask]
         part.truth = None if self.truth is None else self.truth[mask]
         return part
 
@@ -72,15 +78,15 @@ class ErrorTable:
         An instance is a "rating", named USER:ITEM, or a "user", an "item", or a value of a content feature such as
         "occupation". Such a group has the mean squared error and the mean features of its ratings.
         """
-        loss, features = self.errors**2, self.features
+        loss = self.errors**2
         if level == "rating":
-            # Escaped, so that users "a:b" and "a" with items "c" and "b:c" stay apart.
-            users, items = (self.errors.index.get_level_values(side) for side in PAIR)
-            names = users.str.replace("%", "%25").str.replace(":", "%3A") + ":" + items
-            loss, features = loss.set_axis(names), features.set_axis(names)
+            names = _rating_names(self.errors.index)
+            loss = loss.set_axis(names)
+            features = self.features.set_axis(names)
         else:
             groups = self.history.groups(self.errors.index, level)
-            loss, features = loss.groupby(groups).mean(), features.groupby(groups).mean()
+            loss = loss.groupby(groups).mean()
+            features = self.features.groupby(groups).mean()
         return Scenario(loss, features, name=f"{self.history.name} per {level}".strip(), measure="squared_error")
 
     def __len__(self) -> int:
@@ -90,12 +96,21 @@ class ErrorTable:
         return f"<ErrorTable {self.history.name!r}: {len(self):,} ratings × {self.errors.shape[1]} algorithms>"
 
 
+def _rating_names(pairs: pd.MultiIndex) -> pd.Index:
+    # Users are escaped, so that users "a:b" and "a" with items "c" and "b:c" stay apart.
+    users = pairs.get_level_values("user").str.replace("%", "%25").str.replace(":", "%3A")
+    return users + ":" + pairs.get_level_values("item")
+
+
 def _separate(table: pd.DataFrame, ratings: Ratings | None, what: str) -> tuple[pd.DataFrame, pd.Series | None]:
     """The algorithms' columns, and the true ratings if all are known."""
     require_known(PAIR, list(table.columns), f"column of {what}")
     values = by_pair(table, what)
-    truth = values.pop("rating") if "rating" in values else ratings and ratings.values.reindex(values.index)
+    truth = None
+    if "rating" in values:
+        truth = values.pop("rating")
+    elif ratings is not None and values.index.isin(ratings.pairs).all():
+        truth = ratings.values.reindex(values.index)
     if values.columns.empty:
         raise InputError(f"{what} needs a column for each algorithm, and has none")
-    known = isinstance(truth, pd.Series) and truth.notna().all()
-    return values.rename(columns=str).rename_axis(columns="algorithm"), truth if known else None
+    return values.rename(columns=str).rename_axis(columns="algorithm"), truth

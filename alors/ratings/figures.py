@@ -17,7 +17,8 @@ def plot_rmse(result: Study, ax: Axes | None = None) -> Axes:
     """Draw each algorithm's RMSE in the first experiment, and the oracle's."""
     rmse = pd.concat([pd.Series({"(oracle)": result.oracle}), result.algorithms["rmse"]])
     ax = _bars(rmse, "{:.3f}", ax)
-    ax.patches[-len(rmse)].set_color(COLOURS[1])
+    oracle_bar = ax.patches[-len(rmse)]
+    oracle_bar.set_color(COLOURS[1])
     ax.set(xlabel="RMSE", title="The pool and its oracle")
     return ax
 
@@ -33,10 +34,14 @@ def plot_wins(result: Study, ax: Axes | None = None) -> Axes:
 def plot_ranks(result: Study, ax: Axes | None = None, *, selectors: Sequence[str] = ("linear", "alors")) -> Axes:
     """Draw how often these selectors pick the best algorithm, the second best, and so on."""
     require_known(selectors, result.ranks.index, "selector")
-    ax, ranks, width = ax or new_axes(3.4), result.ranks.columns.to_numpy(), 0.8 / len(selectors)
-    for i, name in enumerate(selectors):
-        colour, label = COLOURS[i % len(COLOURS)], name.replace("$", r"\$")
-        ax.bar(ranks - 0.4 + (i + 0.5) * width, result.ranks.loc[name], width, color=colour, label=label)
+    ax = ax or new_axes(3.4)
+    ranks = result.ranks.columns.to_numpy()
+    width = 0.8 / len(selectors)
+    for position, name in enumerate(selectors):
+        offset = (position - (len(selectors) - 1) / 2) * width
+        colour = COLOURS[position % len(COLOURS)]
+        label = name.replace("$", r"\$")  # Matplotlib would read a dollar sign as the start of a formula.
+        ax.bar(ranks + offset, result.ranks.loc[name], width, color=colour, label=label)
     ax.axhline(1 / len(ranks), color="0.3", linestyle="--", linewidth=1, label="at random")
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xticks=ranks[:: len(ranks) // 20 + 1], xlabel="true rank of the pick (1 is best)", ylabel="share of ratings")
@@ -47,7 +52,8 @@ def plot_ranks(result: Study, ax: Axes | None = None, *, selectors: Sequence[str
 
 
 def _bars(values: pd.Series, form: str, ax: Axes | None) -> Axes:
-    bars(ax := ax or bar_axes(len(values)), values)
+    ax = ax or bar_axes(len(values))
+    bars(ax, values)
     ax.bar_label(ax.containers[-1], [form.format(value) for value in values], padding=3)  # type: ignore[arg-type]
     ax.margins(x=0.15)
     return ax
