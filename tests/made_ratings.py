@@ -15,9 +15,8 @@ def rating_rows(users=40, items=25, share=0.6, seed=0):
 
 
 def user_rows(users=40):
-    return pd.DataFrame({"side": ["left", "right"] * (users // 2), "age": np.arange(users) % 7 + 20.0}).rename(
-        "u{}".format
-    )
+    table = pd.DataFrame({"side": ["left", "right"] * (users // 2), "age": np.arange(users) % 7 + 20.0})
+    return table.rename("u{}".format)
 
 
 def made_ratings(**options):

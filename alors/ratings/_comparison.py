@@ -12,7 +12,7 @@ from alors.errors import InputError, warn
 from alors.ratings._data import Ratings
 from alors.ratings._pool import Pool
 from alors.ratings._selectors import RatingSelector, top
-from alors.ratings._stacking import is_signed, stacking_errors
+from alors.ratings._stacking import stacking_errors
 from alors.ratings._table import ErrorTable
 from alors.support.parallel import run_all
 
@@ -34,7 +34,7 @@ def cross_validate(
     """The outcome of each selector and reference on every rating of the table, from the fold that held it out."""
     if len(table) < FOLDS:
         raise InputError(f"{FOLDS}-fold cross-validation needs at least {FOLDS} predicted ratings, not {len(table)}")
-    blend = is_signed(table)
+    blend = bool((table.errors < 0).any(axis=None))
     if not blend:
         warn("no error is negative; blends need signed errors, prediction − rating, so they are left out")
     folds = _folds(table, seed)

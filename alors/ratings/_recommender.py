@@ -14,14 +14,20 @@ from alors.ratings._data import PAIR, Ratings, as_pairs
 from alors.ratings._features import PairFeatures
 from alors.ratings._pool import Pool, TrainedPool
 from alors.ratings._selectors import AlorsPerRating, RatingSelector, check_top
+from alors.ratings._stacking import denoised
 
 Pairs: TypeAlias = pd.DataFrame | pd.MultiIndex | Iterable[tuple[Any, Any]] | tuple[Any, Any]
+
+# Algorithms rank differently with less data, so the selector must learn from a pool that has most of the ratings.
+# With half of them, it learns to avoid SVD++, which gains the most from the other half.
+_POOL_SHARE = 0.8
 
 
 class Recommender(BaseEstimator):
     """Predicts a rating as the mean of the k algorithms that a selector expects to do best on it.
 
-    The selector learns from the errors that a pool trained on half of the ratings makes on the other half.
+    The selector learns from the errors that a pool trained on 80% of the ratings makes on the other 20%. To reduce
+    their noise, each of those ratings is first moved half way to what all algorithms together predict for it.
     Then the pool and the features are made again from all the ratings.
 
     Parameters
@@ -50,8 +56,8 @@ class Recommender(BaseEstimator):
         selector = self.selector or AlorsPerRating(random_state=self.random_state)
         check_top(self.k, len(pool.algorithms))
         self.pool_ = TrainedPool(pool, ratings)  # First, since it takes the most memory and may be refused.
-        train, held_out = ratings.split(0.5, self.random_state)
-        self.selector_ = clone(selector).fit(pool.errors(train, held_out))
+        train, held_out = ratings.split(_POOL_SHARE, self.random_state)
+        self.selector_ = clone(selector).fit(denoised(pool.errors(train, held_out)))
         self.features_ = PairFeatures(ratings)
         return self
 

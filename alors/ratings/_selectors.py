@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LinearRegression
 
-from alors import Alors
+from alors import Alors, Scenario
 from alors.coldstart import Forest
 from alors.errors import InputError, listing
 from alors.ratings._features import of_the_paper
@@ -102,8 +102,8 @@ class AlorsPerRating(RatingSelector):
         # One rating's squared error is mostly noise, so leaves must be large; a bounded sample fixes a tree's cost.
         default = Alors(cold_start=Forest(n_trees=40, min_leaf=20, max_samples=50_000), random_state=self.random_state)
         scenario = table.scenario()
-        scenario.performance = scenario.performance.sub(scenario.performance.mean(axis=1), axis=0)
-        self.model_ = clone(default if self.model is None else self.model).fit(scenario)
+        centred = scenario.performance.sub(scenario.performance.mean(axis=1), axis=0)
+        self.model_ = clone(default if self.model is None else self.model).fit(Scenario(centred, scenario.features))
         return self
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:

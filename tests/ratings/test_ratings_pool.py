@@ -15,20 +15,27 @@ QUICK = ["BaselineOnly", "SVD", "KNNBasic"]
 
 @pytest.fixture
 def trainings(monkeypatch):
-    names, original = [], Trained.__init__
-    monkeypatch.setattr(
-        Trained, "__init__", lambda self, name, *rest: names.append(name) or original(self, name, *rest)
-    )
+    """The names of the algorithms that have been trained during the test."""
+    names = []
+    original = Trained.__init__
+
+    def recording(self, name, *arguments):
+        names.append(name)
+        original(self, name, *arguments)
+
+    monkeypatch.setattr(Trained, "__init__", recording)
     return names
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_predictions_are_those_of_plain_surprise(name):
     rows = rating_rows(users=90, items=12, share=0.7)  # More raters than neighbours, and many tied similarities.
-    users, items, stars = rows["user"].factorize()[0], rows["item"].factorize()[0], rows["rating"].to_numpy()
-    # A user who shares no item with anyone has no neighbours.
-    users, items, stars = np.append(users, 90), np.append(items, 12), np.append(stars, 2.0)
-    shuffled = pd.DataFrame({"u": users, "i": items, "r": stars}).iloc[np.random.default_rng(3).permutation(len(users))]
+    rows.loc[len(rows)] = ["loner", "rarity", 2.0]  # A user who shares no item with anyone has no neighbours.
+    users = rows["user"].factorize()[0]
+    items = rows["item"].factorize()[0]
+    stars = rows["rating"].to_numpy()
+    order = np.random.default_rng(3).permutation(len(rows))
+    shuffled = pd.DataFrame({"user": users, "item": items, "rating": stars}).iloc[order]
     settings = {"random_state": 3} if name in ("SVD", "SVD++", "NMF", "CoClustering") else {}
     plain = getattr(surprise, name.replace("++", "pp"))(**settings)
     plain.fit(surprise.Dataset.load_from_df(shuffled, surprise.Reader(rating_scale=(1, 5))).build_full_trainset())
@@ -41,17 +48,17 @@ def test_predictions_are_those_of_plain_surprise(name):
 def test_the_scale_of_ratings_only_scales_the_errors(factor, shift):
     rows = rating_rows(users=15, items=12)
     scaled = rows.assign(rating=rows["rating"] * factor + shift)
-    stars, others = (Pool().errors(*Ratings(table).split(0.7)).errors for table in (rows, scaled))
-    assert others.to_numpy() == pytest.approx(factor * stars.to_numpy(), abs=1e-6)
+    in_stars = Pool().errors(*Ratings(rows).split(0.7)).errors
+    on_scale = Pool().errors(*Ratings(scaled).split(0.7)).errors
+    assert on_scale.to_numpy() == pytest.approx(factor * in_stars.to_numpy(), abs=1e-6)
 
 
 def test_half_stars_are_not_cut_off():
     rows = pd.DataFrame([("a", "x", 1), ("a", "y", 1.5), ("b", "x", 3), ("c", "z", 5), ("b", "y", 3.5)])
     ratings = Ratings(rows.set_axis(["user", "item", "rating"], axis=1))
     held = ratings.pairs.isin([("b", "y")])
-    assert Pool(["SlopeOne"]).errors(ratings.subset(~held), ratings.subset(held)).errors.iat[0, 0] == pytest.approx(
-        0, abs=1e-5
-    )
+    table = Pool(["SlopeOne"]).errors(ratings.subset(~held), ratings.subset(held))
+    assert table.errors.iat[0, 0] == pytest.approx(0, abs=1e-5)
 
 
 def test_constant_ratings_are_predicted_exactly():
@@ -97,8 +104,10 @@ def test_an_interrupted_pool_keeps_what_it_finished(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("kept", [0, 3, 500])
 def test_a_damaged_cache_entry_is_replaced(tmp_path, kept):
-    pool, parts = Pool(["SVD"], cache=tmp_path), made_ratings().split(0.5)
-    first, (file,) = pool.errors(*parts), tmp_path.iterdir()
+    pool = Pool(["SVD"], cache=tmp_path)
+    parts = made_ratings().split(0.5)
+    first = pool.errors(*parts)
+    (file,) = tmp_path.iterdir()
     file.write_bytes(file.read_bytes()[:kept])
     with pytest.warns(DataWarning, match="damaged"):
         assert pool.errors(*parts).errors.equals(first.errors)
@@ -144,14 +153,27 @@ def test_the_recommender_runs_only_what_it_chose(selector, k, monkeypatch):
     pairs = [*ratings.pairs[::40], ("new", "i1"), ("u1", "new"), ("new", "new"), ("u1", "new")]
     chosen = model.choose(pairs)
     every = pd.DataFrame({name: model.pool_.predict(name, chosen.index) for name in QUICK})
-    runs, original = [], Trained.predict
-    monkeypatch.setattr(Trained, "predict", lambda self, u, i: runs.append(len(u)) or original(self, u, i))
+    runs = []
+    original = Trained.predict
+
+    def counting(self, users, items):
+        runs.append(len(users))
+        return original(self, users, items)
+
+    monkeypatch.setattr(Trained, "predict", counting)
     predicted = model.predict(pairs)
     assert sum(runs) == k * len(pairs)
     assert list(predicted.index) == pairs
     assert list(predicted) == pytest.approx([every.loc[i, names].mean() for i, names in enumerate(chosen.to_numpy())])
     assert predicted["new", "new"].item() == pytest.approx(ratings.values.mean())
     assert model.predict([]).empty
+
+
+def test_the_recommenders_selector_learns_from_a_pool_with_most_ratings():
+    ratings = made_ratings()
+    model = Recommender(Pool(QUICK), BestPerGroup("user")).fit(ratings)
+    assert len(model.selector_.history_) == round(0.8 * len(ratings))
+    assert model.pool_.models["SVD"].model.trainset.n_ratings == len(ratings)
 
 
 def test_the_recommender_takes_ids_of_any_type():

@@ -11,6 +11,7 @@ from alors import DataWarning, InputError
 from alors.ratings import AlorsPerRating, BestPerGroup, ErrorTable, LinearMetaLearner, Pool, Ratings, study
 from alors.ratings._comparison import gains
 from alors.ratings._features import of_the_paper
+from alors.ratings._stacking import denoised
 from alors.ratings.figures import plot_ranks, plot_rmse, plot_wins
 
 
@@ -48,7 +49,8 @@ def test_no_feature_depends_on_a_predicted_rating(seed):
     rows = rating_rows(users=8, items=8, seed=seed)
     asked = rows.sample(10, random_state=seed).assign(A=0.5)[["user", "item", "A"]]
     changed = rows.assign(rating=rows["rating"].mask(rows.index.isin(asked.index), 99))
-    pd.testing.assert_frame_equal(*(ErrorTable(asked, Ratings(table)).features for table in (rows, changed)))
+    expected = ErrorTable(asked, Ratings(rows)).features
+    pd.testing.assert_frame_equal(ErrorTable(asked, Ratings(changed)).features, expected)
 
 
 def test_a_table_alone_gives_up_half_of_its_rows_for_features():
@@ -98,10 +100,12 @@ def test_the_linear_learner_picks_the_signed_error_nearest_to_zero():
 def test_an_algorithm_joins_the_linear_learner_without_changing_the_others():
     train, rows = planted_rows()
     model = LinearMetaLearner().fit(ErrorTable(rows.drop(columns="steady"), train))
-    before, newcomer = model.coef_.copy(), ErrorTable(rows.drop(columns=["left", "right"]), train)
+    before = model.coef_.copy()
+    newcomer = ErrorTable(rows.drop(columns=["left", "right"]), train)
     model.add(newcomer)
     assert model.coef_.loc[before.index].equals(before)
-    pd.testing.assert_frame_equal(*(m.predict(newcomer.features) for m in (model, LinearMetaLearner().fit(planted()))))
+    at_once = LinearMetaLearner().fit(planted())
+    pd.testing.assert_frame_equal(model.predict(newcomer.features), at_once.predict(newcomer.features))
     with pytest.raises(InputError, match="already knows 'steady'"):
         model.add(newcomer)
 
@@ -109,7 +113,9 @@ def test_an_algorithm_joins_the_linear_learner_without_changing_the_others():
 @pytest.mark.parametrize("selector", [AlorsPerRating(), BestPerGroup("side"), BestPerGroup("user")], ids=repr)
 def test_selectors_find_the_planted_algorithm(selector):
     table = planted()
-    train, test = (table.subset(mask) for mask in (np.arange(len(table)) % 5 > 0, np.arange(len(table)) % 5 == 0))
+    held_out = np.arange(len(table)) % 5 == 0
+    train = table.subset(~held_out)
+    test = table.subset(held_out)
     sides = table.history.groups(test.errors.index, "side")
     assert (selector.fit(train).choose(test.features)[1].to_numpy() == sides).mean() > 0.95
 
@@ -128,11 +134,23 @@ def test_picks_depend_on_neither_order_nor_units_nor_the_type_of_ids(selector):
         return numbered(scaled, int).sample(frac=1, random_state=0).iloc[:, ::-1]
 
     train, errors = planted_rows()
-    history, users = train.values.reset_index(), train.users.rename(lambda name: name[1:])
+    history = train.values.reset_index()
+    users = train.users.rename(lambda name: name[1:])
     errors["steady"] *= 0.4  # A close contest, which small changes would tip.
     expected = picks(numbered(history, str), users, numbered(errors, str))
     assert expected[1].nunique() > 1
     assert picks(rewritten(history), users.rename(int).iloc[::-1, ::-1], rewritten(errors)).equals(expected)
+
+
+def test_denoising_halves_the_shared_surprise_and_keeps_the_predictions_and_their_biases():
+    train, test = made_ratings(users=100, items=60).split(0.3)
+    expected = np.where(train.groups(test.pairs, "side") == "left", 2.0, 4.0)
+    surprise = np.random.default_rng(0).normal(size=len(test))
+    predictions = pd.DataFrame({"right": expected, "high": expected + 0.5, "rating": expected + surprise}, test.pairs)
+    table = denoised(ErrorTable.from_predictions(predictions.reset_index(), train))
+    assert table.errors["right"].std() == pytest.approx(0.5, abs=0.02)
+    assert list(table.errors.mean()) == pytest.approx([0, 0.5], abs=0.05)
+    assert list(table.truth + table.errors["right"]) == pytest.approx(expected)
 
 
 def test_a_groups_luck_does_not_count():
@@ -141,10 +159,10 @@ def test_a_groups_luck_does_not_count():
 
 
 def test_the_study_reports_the_planted_gain(result):
-    errors, rmse = planted().errors, result.methods["rmse"]
-    assert [rmse["single_best"], result.algorithms.at["steady", "rmse"]] == pytest.approx(
-        [errors["steady"].std()] * 2, abs=0.005
-    )
+    errors = planted().errors
+    rmse = result.methods["rmse"]
+    assert rmse["single_best"] == pytest.approx(errors["steady"].std(), abs=0.005)
+    assert result.algorithms.at["steady", "rmse"] == pytest.approx(rmse["single_best"])
     assert rmse["oracle"] == pytest.approx(np.sqrt((errors.abs().min(axis=1) ** 2).mean())) == result.oracle
     assert rmse["mean_of_all"] == pytest.approx(np.sqrt((errors.mean(axis=1) ** 2).mean()))
     assert list(rmse[["alors", "per_side", "alors_top_2"]]) == pytest.approx([0.2, 0.2, 0.41], abs=0.03)
@@ -200,16 +218,17 @@ def test_the_retrained_single_best_gains_from_more_ratings():
 
 
 def test_figures_show_the_studys_numbers(result):
-    assert [bar.get_width() for bar in plot_rmse(result).patches] == [result.oracle, *result.algorithms["rmse"]]
-    assert [bar.get_width() for bar in plot_wins(result).patches] == sorted(result.algorithms["best"], reverse=True)
-    assert [bar.get_height() for bar in plot_ranks(result, selectors=["alors"]).patches] == list(
-        result.ranks.loc["alors"]
-    )
+    rmse = [bar.get_width() for bar in plot_rmse(result).patches]
+    wins = [bar.get_width() for bar in plot_wins(result).patches]
+    ranks = [bar.get_height() for bar in plot_ranks(result, selectors=["alors"]).patches]
+    assert rmse == [result.oracle, *result.algorithms["rmse"]]
+    assert wins == sorted(result.algorithms["best"], reverse=True)
+    assert ranks == list(result.ranks.loc["alors"])
 
 
 def test_names_stay_text_in_figures():
     train, rows = planted_rows()
-    name, picture = r"$\nonsense{$", io.BytesIO()
+    name = r"$\nonsense{$"
     ax = plot_wins(study(ErrorTable(rows.rename(columns={"left": name})[:50], train)))
-    ax.figure.savefig(picture)
+    ax.figure.savefig(io.BytesIO())
     assert name in [label.get_text() for label in ax.get_yticklabels()]
