@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial, reduce
+from itertools import product
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -30,6 +31,7 @@ from aslib_loaders.aslib.catalogue import example_path
 CUTOFF = 0.15
 TOLERANCE = 1e-6  # Of the relative residual, which is checked after each run.
 FOLDS = 10
+ROWS = (1500, 20_000)  # The least and the most that a system has, roughly.
 
 Matrix = sp.csr_matrix
 Random = np.random.Generator
@@ -48,47 +50,73 @@ def grid(n: int, weights: list[float], drift: float = 0) -> Matrix:
 
 
 def shifted(matrix: Matrix, shift: float) -> Matrix:
+    """Add a constant to the diagonal. A larger one makes a system easier."""
     return (matrix + shift * sp.identity(matrix.shape[0])).tocsr()
 
 
 def rescaled(matrix: Matrix, spread: float, rng: Random) -> Matrix:
+    """Scale rows and columns alike by random factors, which Jacobi's preconditioner can undo."""
     scale = sp.diags(log_uniform(rng, 1, spread, matrix.shape[0]))
     return (scale @ matrix @ scale).tocsr()
 
 
 def scattered(n: int, per_row: int, rng: Random) -> Matrix:
+    """Random weights in random columns."""
     rows = np.repeat(np.arange(n), per_row)
-    return Matrix((rng.random(rows.size), (rows, rng.integers(n, size=rows.size))), (n, n))
+    weights = rng.random(rows.size)
+    columns = rng.integers(n, size=rows.size)
+    return Matrix((weights, (rows, columns)), (n, n))
+
+
+def heat2d(n: int, rng: Random) -> Matrix:
+    """An implicit time step of heat conduction that is weaker in one direction."""
+    anisotropy = log_uniform(rng, 1e-3, 1)
+    return shifted(grid(n, [1, anisotropy]), log_uniform(rng, 1e-5, 0.1))
+
+
+def poisson3d(n: int, rng: Random) -> Matrix:
+    return rescaled(grid(n, [1, 1, 1]), log_uniform(rng, 1.01, 100), rng)
+
+
+def convection2d(n: int, rng: Random) -> Matrix:
+    return grid(n, [1, 1], drift=log_uniform(rng, 0.02, 20))
+
+
+def convection3d(n: int, rng: Random) -> Matrix:
+    return grid(n, [1, 1, 1], drift=log_uniform(rng, 0.1, 20))
+
+
+def helmholtz(n: int, rng: Random) -> Matrix:
+    """Waves in two or three dimensions. The negative shift makes the matrix indefinite."""
+    dimensions = rng.integers(2, 4)
+    return shifted(grid(n, [1] * dimensions), -log_uniform(rng, 0.005, 1))
 
 
 def network(n: int, rng: Random) -> Matrix:
+    """The Laplacian of a random graph whose weights span up to six orders of magnitude."""
     edges = scattered(n, rng.integers(2, 6), rng)
-    edges.data = log_uniform(rng, 1, log_uniform(rng, 2, 1e6), edges.nnz)
+    heaviest = log_uniform(rng, 2, 1e6)
+    edges.data = log_uniform(rng, 1, heaviest, edges.nnz)
     return shifted(csgraph.laplacian(edges + edges.T), log_uniform(rng, 1e-3, 1))
 
 
 def markov(n: int, rng: Random) -> Matrix:
+    """The discounted values of a random walk."""
     links = scattered(n, rng.integers(2, 8), rng)
-    walk = sp.diags(1 / np.ravel(links.sum(axis=1))) @ links
-    return rescaled(shifted(-(1 - log_uniform(rng, 1e-4, 0.2)) * walk, 1), log_uniform(rng, 1.1, 100), rng)
+    transitions = sp.diags(1 / np.ravel(links.sum(axis=1))) @ links
+    discount = 1 - log_uniform(rng, 1e-4, 0.2)
+    return rescaled(shifted(-discount * transitions, 1), log_uniform(rng, 1.1, 100), rng)
 
 
 def banded(n: int, rng: Random) -> Matrix:
+    """Random numbers on a few diagonals."""
     width = rng.integers(1, 8)
-    bands = sp.diags([rng.normal(size=n - abs(k)) for k in range(-width, width + 1)], range(-width, width + 1))
+    offsets = range(-width, width + 1)
+    bands = sp.diags([rng.normal(size=n - abs(offset)) for offset in offsets], offsets)
     return shifted(bands, log_uniform(rng, 0.5, 6) * width**0.5)
 
 
-FAMILIES: dict[str, Callable[[int, Random], Matrix]] = {
-    "heat2d": lambda n, rng: shifted(grid(n, [1, log_uniform(rng, 1e-3, 1)]), log_uniform(rng, 1e-5, 0.1)),
-    "poisson3d": lambda n, rng: rescaled(grid(n, [1, 1, 1]), log_uniform(rng, 1.01, 100), rng),
-    "convection2d": lambda n, rng: grid(n, [1, 1], log_uniform(rng, 0.02, 20)),
-    "convection3d": lambda n, rng: grid(n, [1, 1, 1], log_uniform(rng, 0.1, 20)),
-    "helmholtz": lambda n, rng: shifted(grid(n, [1] * rng.integers(2, 4)), -log_uniform(rng, 0.005, 1)),
-    "network": network,
-    "markov": markov,
-    "banded": banded,
-}
+FAMILIES = [heat2d, poisson3d, convection2d, convection3d, helmholtz, network, markov, banded]
 
 
 def jacobi(a: Matrix) -> Matrix:
@@ -100,7 +128,10 @@ def ilu(a: Matrix) -> linalg.LinearOperator:
 
 
 def krylov(method: Callable, precondition: Callable | None, a: Matrix, b: np.ndarray, margin: float = 2) -> np.ndarray:
-    return method(a, b, rtol=TOLERANCE / margin, M=precondition and precondition(a), maxiter=10**6)[0]
+    """Solve with an iterative method, which aims below the tolerance by the margin so that it passes the check."""
+    preconditioner = None if precondition is None else precondition(a)
+    solution, _ = method(a, b, rtol=TOLERANCE / margin, M=preconditioner, maxiter=10**6)
+    return solution
 
 
 SOLVERS: dict[str, Solver] = {
@@ -134,15 +165,21 @@ def value_features(a: Matrix) -> dict[str, float]:
 
 
 def structure_features(a: Matrix) -> dict[str, float]:
-    place, entries = np.argsort(csgraph.reverse_cuthill_mckee(a)), a.tocoo()
-    distance = np.abs(place[entries.row] - place[entries.col])
+    """How far from the diagonal the entries lie after reordering, which governs the cost of a factorisation."""
+    position = np.argsort(csgraph.reverse_cuthill_mckee(a))
+    entries = a.tocoo()
+    distance = np.abs(position[entries.row] - position[entries.col])
     return {"bandwidth": distance.max(), "envelope": distance.mean() * a.shape[0]}
 
 
 def probe_features(a: Matrix) -> dict[str, float]:
+    """The residual after four iterations, without a preconditioner and with Jacobi's."""
     b = np.ones(a.shape[0])
-    guesses = {"probe": None, "probe_jacobi": jacobi(a)}
-    return {name: np.log10(residual(a, linalg.bicgstab(a, b, maxiter=4, M=m)[0], b)) for name, m in guesses.items()}
+    features = {}
+    for name, preconditioner in {"probe": None, "probe_jacobi": jacobi(a)}.items():
+        solution, _ = linalg.bicgstab(a, b, maxiter=4, M=preconditioner)
+        features[name] = np.log10(residual(a, solution, b))
+    return features
 
 
 STEPS = {"size": size_features, "values": value_features, "structure": structure_features, "probe": probe_features}
@@ -163,6 +200,7 @@ def run(solver: Solver, a: Matrix, b: np.ndarray) -> float:
 
 
 def attempt(solver: Solver, a: Matrix, b: np.ndarray, sender: Connection) -> None:
+    """In the child process, send the solver's time if its answer is right. The timer's signal ends the process."""
     signal.setitimer(signal.ITIMER_PROF, CUTOFF)
     start = time.thread_time()
     try:
@@ -186,13 +224,19 @@ def measure(a: Matrix, rng: Random) -> dict[tuple[str, str], float]:
     return {key: float(f"{value:.5g}") for key, value in row.items()}
 
 
+def measure_all(per_family: int, rng: Random) -> pd.DataFrame:
+    """A row for each generated system, named after its family and its number in it."""
+    rows = {}
+    for family, number in tqdm(list(product(FAMILIES, range(per_family))), disable=None):
+        size = int(log_uniform(rng, *ROWS))
+        with np.errstate(all="ignore"):
+            rows[f"{family.__name__}-{number:02}"] = measure(family(size, rng), rng)
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
 def make_scenario(per_family: int, rng: Random) -> Scenario:
-    names = [(family, i) for family in FAMILIES for i in range(per_family)]
-    with np.errstate(all="ignore"):
-        rows = [
-            measure(FAMILIES[f](int(log_uniform(rng, 1500, 20_000)), rng), rng) for f, _ in tqdm(names, disable=None)
-        ]
-    table = pd.DataFrame(rows, [f"{family}-{i:02}" for family, i in names], pd.MultiIndex.from_tuples(rows[0]))
+    table = measure_all(per_family, rng)
+    number_in_family = np.arange(len(table)) % per_family
     return Scenario(
         table["runs"],
         pd.concat([table[step] for step in STEPS], axis=1),
@@ -200,7 +244,7 @@ def make_scenario(per_family: int, rng: Random) -> Scenario:
         steps={step: FeatureStep(tuple(table[step]), REQUIRES.get(step, ())) for step in STEPS},
         default_steps=["size", "values", "structure"],
         feature_costs=table["costs"],
-        folds=pd.Series([i % FOLDS + 1 for _, i in names], table.index),
+        folds=pd.Series(number_in_family % FOLDS + 1, table.index),
         name="example",
     )
 
@@ -213,9 +257,9 @@ def main(per_family: int, output: Path) -> None:
     with tempfile.TemporaryDirectory() as folder, atomic(output) as scratch:
         write_aslib(scenario, Path(folder, "example"))
         shutil.make_archive(str(scratch.with_suffix("")), "zip", folder, "example")
-    print(
-        f"{scenario}\nvirtual best {scenario.loss.min(axis=1).mean():.4f}, single best {scenario.loss.mean().min():.4f}"
-    )
+    virtual_best = scenario.loss.min(axis=1).mean()
+    single_best = scenario.loss.mean().min()
+    print(f"{scenario}\nvirtual best {virtual_best:.4f}, single best {single_best:.4f}")
 
 
 if __name__ == "__main__":
