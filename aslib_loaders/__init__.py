@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from aslib_loaders.new_instances import load_runs as load_runs
     from aslib_loaders.openml.reader import load_openml as load_openml
     from aslib_loaders.openml.reader import load_openml_export as load_openml_export
+    from aslib_loaders.portfolio import load_portfolio as load_portfolio
     from aslib_loaders.synthetic import make_artificial as make_artificial
     from aslib_loaders.tables.hyperparameters import hyperparameter_features as hyperparameter_features
     from aslib_loaders.tables.ratings import load_errors as load_errors
@@ -33,6 +34,7 @@ _HOMES = {
     "load_movielens": "aslib_loaders.movielens.reader",
     "load_openml": "aslib_loaders.openml.reader",
     "load_openml_export": "aslib_loaders.openml.reader",
+    "load_portfolio": "aslib_loaders.portfolio",
     "load_predictions": "aslib_loaders.tables.ratings",
     "load_ratings": "aslib_loaders.tables.ratings",
     "load_runs": "aslib_loaders.new_instances",

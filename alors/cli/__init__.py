@@ -16,6 +16,7 @@ from alors.support.progress import reporting
 
 # Each is the function of that name in the module of that name, which is imported only when the command is called.
 COMMANDS = {
+    "collect": "Run your solvers on your instances, to learn from.",
     "info": "Show what is in the data, and what is wrong with it.",
     "evaluate": "Measure how much selection gains over the single best.",
     "fit": "Learn a model.",

@@ -16,10 +16,17 @@ _PATIENCE = 10  # seconds
 
 @contextmanager
 def cluster(address: str) -> Iterator[None]:
-    with _connected(address) as client, joblib.parallel_config(_Backend(client)), warnings.catch_warnings():
+    with connection(address) as client, joblib.parallel_config(_Backend(client)), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
-        _check_workers(client, address)
         yield
+
+
+@contextmanager
+def connection(address: str) -> Iterator[Any]:
+    """A client of a scheduler whose workers have this version of alors."""
+    with _connected(address) as client:
+        _check_workers(client, address)
+        yield client
 
 
 class _Backend(joblib.ParallelBackendBase):

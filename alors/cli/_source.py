@@ -8,15 +8,19 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 import click
+import pandas as pd
 
+from alors.cli._exclude import exclude_option, remaining
 from alors.cli._model import is_model
 from alors.data.scenario import Scenario
 from alors.errors import InputError
-from aslib_loaders import load_aslib, load_openml, load_openml_export, load_tables
+from alors.running.portfolio import is_portfolio
+from aslib_loaders import load_aslib, load_openml, load_openml_export, load_portfolio, load_tables
 from aslib_loaders.aslib.catalogue import example_path, is_aslib
 
 SOURCE_HELP = """SOURCE is 'example'; an ASlib folder, zip or name; a table of runs (CSV, Excel, Parquet, ARFF);
-openml:suite/ID, openml:study/ID or openml:tasks/ID,ID,...; or openml:FILE for exported evaluations."""
+a portfolio file (.toml); openml:suite/ID, openml:study/ID or openml:tasks/ID,ID,...;
+or openml:FILE for exported evaluations."""
 
 # Each is a keyword of the loaders that take it, and None unless the user gives it.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -54,10 +58,12 @@ def unread_source_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def wrapped(**options: Any) -> None:
         given = {name: value for name in _OPTIONS if (value := options.pop(f"source_{name}")) is not None}
+        if exclude := options.pop("exclude"):
+            given["exclude"] = exclude
         command(given=given, **options)
 
     wrapped.__doc__ = f"{inspect.getdoc(command)}\n\n{SOURCE_HELP}"
-    decorated: Callable[..., None] = wrapped
+    decorated: Callable[..., None] = exclude_option(wrapped)
     for name, settings in reversed(_OPTIONS.items()):
         decorated = click.option(_flag(name), f"source_{name}", default=None, **settings)(decorated)
     return click.argument("source")(decorated)
@@ -69,7 +75,11 @@ def _flag(name: str) -> str:
 
 def load_source(source: str, given: dict[str, Any]) -> Scenario:
     par = given.pop("par", None)
+    exclude = given.pop("exclude", ())
     scenario = _read_source(source, given)
+    if exclude:
+        kept = pd.Index(remaining(scenario.algorithms, exclude))
+        scenario = scenario.with_runs(scenario.runs.reindexed(scenario.instances, kept))
     return scenario if par is None else scenario.with_par(par)
 
 
@@ -80,6 +90,9 @@ def _read_source(source: str, given: dict[str, Any]) -> Scenario:
         return _load_openml(source.removeprefix("openml:"), given)
     if source == "example" and not os.path.isfile(source):
         return load_aslib(example_path(), **only(given, ["measure"], "the example"))
+    if is_portfolio(source):
+        only(given, [], "a portfolio file")
+        return load_portfolio(source)
     if not is_aslib(source):
         only(given, _OF_TABLES, "a table of runs")
         return load_tables(source, folds=given.pop("fold_column", None), **given)

@@ -1,0 +1,109 @@
+"""Limits and measurements, on real processes."""
+
+import os
+import signal
+import sys
+
+import pytest
+from made_portfolios import BURN, are_gone, noted_pids, wait_until
+
+from alors import InputError
+from alors.running.jobs import KEPT_BYTES, Job
+from alors.running.supervisor import Supervisor
+
+SPIN = "import time\nwhile time.process_time() < 0.2: pass"
+
+
+@pytest.fixture
+def run(tmp_path):
+    with Supervisor() as supervisor:
+        yield lambda script, limit=60, **job: supervisor.run(Job(["sh", "-c", script], str(tmp_path), limit, **job))
+
+
+def python(source):
+    return f"{sys.executable} -I -S -c '{source}'"
+
+
+def test_the_exit_code_and_both_outputs_come_back(run):
+    outcome = run("echo out; echo err >&2; exit 10")
+    assert (outcome.end, outcome.exit_code, outcome.stdout, outcome.stderr) == ("exit", 10, "out\n", "err\n")
+
+
+def test_time_is_that_of_all_children_and_not_of_the_clock(run):
+    assert 0.4 <= run(f"{python(SPIN)} & {python(SPIN)}; wait").time < 0.8
+    sleeper = run("sleep 0.5")
+    assert sleeper.time < 0.2 < 0.5 <= sleeper.wall
+
+
+def test_a_daemon_counts_towards_the_limit_and_is_killed(run, tmp_path):
+    outcome = run(f"(setsid sh -c 'echo $$ >> pids; trap \"\" TERM; {BURN}' &); exec sleep 1000", limit=0.3)
+    assert outcome.end == "cpu"
+    assert outcome.time >= 0.3
+    assert are_gone(noted_pids(tmp_path, 1))
+
+
+def test_many_short_children_count_towards_the_limit(run):
+    assert run("while :; do /bin/true; done", limit=0.2).end == "cpu"
+
+
+def test_what_a_solver_leaves_behind_is_killed_at_once(run, tmp_path):
+    assert run("setsid sleep 1000 & echo $! >> pids").exit_code == 0
+    assert are_gone(noted_pids(tmp_path, 1))
+
+
+def test_the_wall_clock_guard_ends_a_sleeper(run):
+    assert run("sleep 1000", limit=0.1).end == "wall"
+
+
+def test_memory_is_that_of_the_whole_tree(run):
+    hog = python('import time; x = b"x" * (60 << 20); time.sleep(1000)')
+    assert run(f"{hog} & {hog} & wait", memory=100 << 20).end == "memory"
+
+
+def test_memory_that_forks_share_counts_once(run):
+    forking = python('import os, time; x = b"x" * (60 << 20); os.fork(); os.fork(); time.sleep(0.3)')
+    assert run(forking, memory=150 << 20).end == "exit"
+
+
+def test_a_flood_of_output_leaves_only_its_end(run):
+    outcome = run("echo cost 7; head -c 100000000 /dev/zero; echo; echo last", pattern=r"cost (\d+)")
+    assert len(outcome.stdout) == KEPT_BYTES
+    assert outcome.stdout.endswith("last\n")
+    assert outcome.match == "7"
+    assert run("yes", limit=0.1).end == "cpu"
+
+
+def test_the_last_match_counts_even_in_pieces_and_without_a_line_end(run):
+    assert run("printf 'o 9\\r\\no 1'; sleep 0.1; printf 23", pattern=r"^o (\d+)$").match == "123"
+
+
+def test_output_that_cannot_be_saved_is_no_success(run):
+    outcome = run("echo answer", copy="/dev/full")
+    assert outcome.end == "error"
+    assert "No space left" in outcome.stderr
+
+
+def test_a_script_that_signals_its_group_does_not_reach_the_supervisor(run):
+    assert run("kill -KILL 0").exit_code == -signal.SIGKILL
+    assert run("true").exit_code == 0
+
+
+def test_a_killed_supervisor_takes_its_solver_along(tmp_path):
+    script = "sleep 1000 & echo $! >> pids; echo $$ >> pids; echo $PPID > supervisor; wait"
+
+    def kill_supervisor():
+        noted = tmp_path / "supervisor"
+        if noted.exists() and noted.read_text():
+            os.kill(int(noted.read_text()), signal.SIGKILL)
+            noted.unlink()
+        return False
+
+    with Supervisor() as supervisor, pytest.raises(ChildProcessError):
+        supervisor.run(Job(["sh", "-c", script], str(tmp_path), 60), kill_supervisor)
+    wait_until(lambda: are_gone(noted_pids(tmp_path, 2)))
+
+
+def test_another_system_is_refused(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(InputError, match="only on Linux"):
+        Supervisor()
