@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.linear_model import LinearRegression
 
 from alors.errors import InputError, warn
 from alors.ratings._data import Ratings
@@ -83,7 +84,7 @@ def _fold_outcomes(
             outcomes[f"{name}_top_{k}"] = Outcome(chosen.mean(axis=1), k)
     if blend:
         outcomes["mean_of_all"] = Outcome(errors.mean(axis=1), pool_size)
-        outcomes["stacking"] = Outcome(stacking_errors(train, test), pool_size)
+        outcomes["stacking"] = Outcome(stacking_errors(train, test, LinearRegression()), pool_size)
     outcomes["oracle"] = Outcome(np.abs(errors).min(axis=1), pool_size)
     return outcomes
 

@@ -11,24 +11,23 @@ from sklearn.utils.validation import check_is_fitted
 
 from alors.errors import InputError
 from alors.ratings._data import PAIR, Ratings, as_pairs
+from alors.ratings._distillation import training_table
 from alors.ratings._features import PairFeatures
 from alors.ratings._pool import Pool, TrainedPool
 from alors.ratings._selectors import AlorsPerRating, RatingSelector, check_top
-from alors.ratings._stacking import denoised
 
 Pairs: TypeAlias = pd.DataFrame | pd.MultiIndex | Iterable[tuple[Any, Any]] | tuple[Any, Any]
 
-# Algorithms rank differently with less data, so the selector must learn from a pool that has most of the ratings.
-# With half of them, it learns to avoid SVD++, which gains the most from the other half.
+# Algorithms rank differently with less data, so stacking must be fitted to a pool that has most of the ratings.
 _POOL_SHARE = 0.8
 
 
 class Recommender(BaseEstimator):
     """Predicts a rating as the mean of the k algorithms that a selector expects to do best on it.
 
-    The selector learns from the errors that a pool trained on 80% of the ratings makes on the other 20%. To reduce
-    their noise, each of those ratings is first moved half way to what all algorithms together predict for it.
-    Then the pool and the features are made again from all the ratings.
+    The pool is trained on all the ratings. A second copy of it is trained on 80% of them, and the other 20% fit a
+    stacked model, which predicts a rating from all algorithms. The selector learns, on pairs that have no rating,
+    which algorithm comes nearest to that model. After `fit`, neither the copy nor the stacked model is needed.
 
     Parameters
     ----------
@@ -39,7 +38,7 @@ class Recommender(BaseEstimator):
     k : int
         The number of algorithms to run for each pair.
     random_state : int
-        Seeds the split, and the default pool and selector.
+        Seeds the split, the unrated pairs, and the default pool and selector.
     """
 
     def __init__(
@@ -56,8 +55,8 @@ class Recommender(BaseEstimator):
         selector = self.selector or AlorsPerRating(random_state=self.random_state)
         check_top(self.k, len(pool.algorithms))
         self.pool_ = TrainedPool(pool, ratings)  # First, since it takes the most memory and may be refused.
-        train, held_out = ratings.split(_POOL_SHARE, self.random_state)
-        self.selector_ = clone(selector).fit(denoised(pool.errors(train, held_out)))
+        held_out = pool.errors(*ratings.split(_POOL_SHARE, self.random_state))
+        self.selector_ = clone(selector).fit(training_table(held_out, self.pool_, ratings, self.random_state))
         self.features_ = PairFeatures(ratings)
         return self
 

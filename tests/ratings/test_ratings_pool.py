@@ -169,11 +169,36 @@ def test_the_recommender_runs_only_what_it_chose(selector, k, monkeypatch):
     assert model.predict([]).empty
 
 
-def test_the_recommenders_selector_learns_from_a_pool_with_most_ratings():
-    ratings = made_ratings()
-    model = Recommender(Pool(QUICK), BestPerGroup("user")).fit(ratings)
-    assert len(model.selector_.history_) == round(0.8 * len(ratings))
-    assert model.pool_.models["SVD"].model.trainset.n_ratings == len(ratings)
+class Remembering(BestPerGroup):
+    def fit(self, table):
+        self.table_ = table
+        return super().fit(table)
+
+
+def test_the_selector_learns_from_the_final_pool_on_unrated_pairs():
+    everything = made_ratings(users=80, items=50, share=1)
+    ratings, unrated = everything.split(0.6)
+    model = Recommender(Pool(QUICK), Remembering()).fit(ratings)
+    table = model.selector_.table_
+    assert table.errors.index.equals(unrated.pairs)
+    assert list(table.errors["SVD"] + table.truth) == pytest.approx(model.pool_.predict("SVD", unrated.pairs))
+    # What stands in for the ratings is nearer to them than any algorithm is.
+    real_errors = table.errors.add(table.truth - unrated.values, axis=0)
+    assert ((table.truth - unrated.values) ** 2).mean() < (real_errors**2).mean().min()
+
+
+def test_the_selector_learns_from_held_out_ratings_if_every_pair_is_rated():
+    ratings = made_ratings(share=1)
+    table = Recommender(Pool(QUICK), Remembering()).fit(ratings).selector_.table_
+    assert len(table) == 0.2 * len(ratings)
+    assert list(table.truth) == list(ratings.values[table.errors.index])
+
+
+@pytest.mark.parametrize("count", [3, 5, 12])
+def test_a_handful_of_ratings_is_enough(count):
+    ratings = Ratings(rating_rows().sample(count, random_state=0))
+    predicted = Recommender(Pool(QUICK)).fit(ratings).predict(ratings.pairs)
+    assert predicted.between(ratings.values.min(), ratings.values.max()).all()
 
 
 def test_the_recommender_takes_ids_of_any_type():

@@ -11,7 +11,6 @@ from alors import DataWarning, InputError
 from alors.ratings import AlorsPerRating, BestPerGroup, ErrorTable, LinearMetaLearner, Pool, Ratings, study
 from alors.ratings._comparison import gains
 from alors.ratings._features import of_the_paper
-from alors.ratings._stacking import denoised
 from alors.ratings.figures import plot_ranks, plot_rmse, plot_wins
 
 
@@ -140,17 +139,6 @@ def test_picks_depend_on_neither_order_nor_units_nor_the_type_of_ids(selector):
     expected = picks(numbered(history, str), users, numbered(errors, str))
     assert expected[1].nunique() > 1
     assert picks(rewritten(history), users.rename(int).iloc[::-1, ::-1], rewritten(errors)).equals(expected)
-
-
-def test_denoising_halves_the_shared_surprise_and_keeps_the_predictions_and_their_biases():
-    train, test = made_ratings(users=100, items=60).split(0.3)
-    expected = np.where(train.groups(test.pairs, "side") == "left", 2.0, 4.0)
-    surprise = np.random.default_rng(0).normal(size=len(test))
-    predictions = pd.DataFrame({"right": expected, "high": expected + 0.5, "rating": expected + surprise}, test.pairs)
-    table = denoised(ErrorTable.from_predictions(predictions.reset_index(), train))
-    assert table.errors["right"].std() == pytest.approx(0.5, abs=0.02)
-    assert list(table.errors.mean()) == pytest.approx([0, 0.5], abs=0.05)
-    assert list(table.truth + table.errors["right"]) == pytest.approx(expected)
 
 
 def test_a_groups_luck_does_not_count():
