@@ -1,5 +1,7 @@
 """alors report"""
 
+import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,8 +10,7 @@ import click
 from alors.cli._messages import note
 from alors.cli._options import jobs_options, json_option, output_option, refuse_input, seed_option
 from alors.cli._output import echo_json
-from alors.cli._source import source_options
-from alors.data.scenario import Scenario
+from alors.cli._source import load_source, unread_source_options
 from alors.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,10 +21,10 @@ _LONG_TABLES = ("cactus", "distortion", "points", "pick-neighbours")
 
 
 @click.command()
-@source_options
+@unread_source_options
 @output_option("The HTML page to write.")
-@click.option("--instance", metavar="ID", help="The instance whose pick to explain.  [default: a typical one]")
-@click.option("--sample", type=int, metavar="N", help="The most instances to analyse.  [default: 5000]")
+@click.option("--instance", metavar="ID", help="The instance whose pick and plan to show.  [default: a typical one]")
+@click.option("--sample", type=int, default=5000, show_default=True, metavar="N", help="The most instances to analyse.")
 @click.option("--tables", type=_FOLDER, help="Also write the tables here, as CSV.")
 @click.option("--figures", type=_FOLDER, help="Also write the figures here.")
 @click.option(
@@ -33,10 +34,11 @@ _LONG_TABLES = ("cactus", "distortion", "points", "pick-neighbours")
 @seed_option
 @jobs_options
 def report(
-    scenario: Scenario,
+    source: str,
+    given: dict[str, Any],
     output: Path,
     instance: str | None,
-    sample: int | None,
+    sample: int,
     tables: Path | None,
     figures: Path | None,
     figure_format: str,
@@ -44,13 +46,15 @@ def report(
     seed: int,
     jobs: int,
 ) -> None:
-    """Write a page that tells why selection works or fails."""
-    from alors.report._report import SAMPLE, make_report  # Matplotlib takes long to import.
+    """Write a page that tells why selection works or fails, and what to do next."""
+    from alors.report import make_report  # Matplotlib takes long to import.
 
     if output.is_dir():
         raise InputError(f"cannot write {output}: it is a folder; name a file, such as report.html")
-    sample = SAMPLE if sample is None else sample
+    as_typed = _as_typed(source, given)
+    scenario = load_source(source, given)
     result = make_report(scenario, instance=instance, sample=sample, random_state=seed, n_jobs=jobs)
+    result = replace(result, source=as_typed)
     if tables and tables.is_dir():
         for name in result.tables:
             refuse_input(tables / f"{name}.csv")
@@ -62,20 +66,42 @@ def report(
     if as_json:
         echo_json(_content(result))
     else:
-        diagnosis = result.diagnosis
-        click.echo(
-            "\n".join(
-                [f"{diagnosis.finding.capitalize()}. {diagnosis.verdict}", "", *diagnosis.evidence, *result.notes]
-            )
-        )
+        click.echo(_summary(result))
     note(f"Wrote {', '.join(str(path) for path in (output, tables, figures) if path)}")
 
 
+def _as_typed(source: str, given: dict[str, Any]) -> str:
+    """SOURCE and its options, as a shell takes them."""
+    words = [source]
+    for name, value in given.items():
+        flag = f"--{name.replace('_', '-')}"
+        if isinstance(value, bool):
+            words.append(flag if value else "--minimize")
+        else:
+            words += [flag, f"{value:.15g}" if isinstance(value, float) else str(value)]
+    return shlex.join(words)
+
+
+def _summary(result: "Report") -> str:
+    diagnosis = result.diagnosis
+    paragraphs = [
+        f"{diagnosis.finding.capitalize()}. {diagnosis.verdict} {diagnosis.advice}",
+        "\n".join([*diagnosis.evidence, *result.notes]),
+        *(f"{what}:\n    {command}" for what, command in result.next_steps),
+    ]
+    return "\n\n".join(paragraphs)
+
+
 def _content(result: "Report") -> dict[str, Any]:
-    diagnosis, explanation = result.diagnosis, result.explanation
+    diagnosis = result.diagnosis
+    explanation = result.explanation
     return {
         "finding": diagnosis.finding,
         "verdict": diagnosis.verdict,
+        "standing": diagnosis.standing,
+        "need": diagnosis.need,
+        "advice": diagnosis.advice,
+        "next_steps": [{"what": what, "command": command} for what, command in result.next_steps],
         "evidence": diagnosis.evidence,
         "notes": result.notes,
         "gap": diagnosis.evaluation.gap,

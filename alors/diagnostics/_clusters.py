@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, pairwise_distances, silhouette_score
 from sklearn.neighbors import NearestNeighbors
 
-from alors.diagnostics._latent import Latent, Source, plane, unit_columns
+from alors.diagnostics.latent import Latent, Source, as_ranks, plane, unit_columns
 from alors.support.numerics import known_mean
 
-_MOST_CLUSTERS = 8
-_MOST_SILHOUETTES = 2000
+_MOST_CLUSTERS = 8  # A plot has no more colours that all eyes tell apart.
+_MOST_SILHOUETTES = 2000  # instances; the silhouette needs all their distances
 _NEIGHBOURS = 10
 
 
@@ -47,47 +48,54 @@ def compare_clusters(source: Source, *, random_state: int | None = 0) -> Cluster
     `source` is a scenario or a fitted `Alors`. Numeric features enter as ranks, so that no heavy tail rules the map.
     """
     latent = Latent.of(source)
-    spaces = {"initial": _initial(latent.features), "latent": latent.factors}
-    points, rows = pd.DataFrame(index=latent.scenario.instances), {}
+    spaces = {"initial": _initial_space(latent.features), "latent": latent.factors}
+    points = pd.DataFrame(index=latent.scenario.instances)
+    rows = {}
     for name, space in spaces.items():
         flat = plane(space)
         labels, silhouette = _best_kmeans(flat, random_state)
-        points[f"{name}_x"], points[f"{name}_y"], points[f"{name}_cluster"] = *flat.T, labels + 1
+        points[[f"{name}_x", f"{name}_y"]] = flat
+        points[f"{name}_cluster"] = labels + 1
         shown = flat.var(axis=0).sum() / (space.var(axis=0).sum() or np.nan)
         rows[name] = {"clusters": labels.max() + 1, "silhouette": silhouette, "shown": shown}
-    agreement = adjusted_rand_score(points["initial_cluster"], points["latent_cluster"])
     table = pd.DataFrame.from_dict(rows, "index").rename_axis("representation")
-    return Clusters(points, table, agreement, *_overlap(list(spaces.values()), random_state))
+    agreement = adjusted_rand_score(points["initial_cluster"], points["latent_cluster"])
+    overlap, chance_overlap = _overlap(spaces["initial"], spaces["latent"], random_state)
+    return Clusters(points, table, agreement, overlap, chance_overlap)
 
 
-def _initial(features: pd.DataFrame) -> np.ndarray:
-    ranked = (c.rank() if pd.api.types.is_numeric_dtype(c) else c for _, c in features.items())
-    table = np.hstack([unit_columns(column) for column in ranked])
+def _initial_space(features: pd.DataFrame) -> np.ndarray:
+    table = np.hstack([unit_columns(as_ranks(column)) for _, column in features.items()])
     return np.where(np.isnan(table), known_mean(table, 0), table)
 
 
 def _best_kmeans(points: np.ndarray, seed: int | None) -> tuple[np.ndarray, float]:
     """The labels with the best silhouette, the largest cluster first; points that coincide make one cluster."""
     points = np.round(points / (np.abs(points).max() or 1), 6)
+    most = min(len(np.unique(points, axis=0)), len(points) - 1, _MOST_CLUSTERS)
+    trials = [KMeans(count, n_init=4, random_state=seed).fit_predict(points) for count in range(2, most + 1)]
     sample = np.random.default_rng(seed).permutation(len(points))[:_MOST_SILHOUETTES]
-    distances, most = pairwise_distances(points[sample]), min(len(np.unique(points, axis=0)), len(points) - 1)
-    trials = [
-        KMeans(k, n_init=4, random_state=seed).fit_predict(points) for k in range(2, min(most, _MOST_CLUSTERS) + 1)
-    ]
-    trials = [labels for labels in trials if np.ptp(labels[sample])]
+    trials = [labels for labels in trials if len(set(labels[sample])) > 1]
     if not trials:
         return np.zeros(len(points), int), np.nan
+    distances = pairwise_distances(points[sample])
     scores = [silhouette_score(distances, labels[sample], metric="precomputed") for labels in trials]
     best = trials[int(np.argmax(scores))]
-    return np.argsort(-np.bincount(best), kind="stable").argsort()[best], max(scores)
+    rank_by_size = np.argsort(-np.bincount(best), kind="stable").argsort()
+    return rank_by_size[best], max(scores)
 
 
-def _overlap(spaces: list[np.ndarray], seed: int | None) -> tuple[float, float]:
-    # Each space in an order of its own, or ties would be broken alike in both and pass for agreement.
-    rng, n = np.random.default_rng(seed), len(spaces[0])
-    k, graphs = min(_NEIGHBOURS, n - 1), []
-    for space in spaces:
-        order = rng.permutation(n)
-        graph = NearestNeighbors(n_neighbors=k).fit(space[order]).kneighbors_graph()
-        graphs.append(graph[order.argsort()][:, order.argsort()])
-    return graphs[0].multiply(graphs[1]).sum() / (n * k), k / (n - 1)
+def _overlap(one: np.ndarray, other: np.ndarray, seed: int | None) -> tuple[float, float]:
+    """The share of nearest neighbours that two spaces have in common, and that share by chance."""
+    rng = np.random.default_rng(seed)
+    count = min(_NEIGHBOURS, len(one) - 1)
+    in_both = _neighbour_graph(one, count, rng).multiply(_neighbour_graph(other, count, rng))
+    return in_both.sum() / (len(one) * count), count / (len(one) - 1)
+
+
+def _neighbour_graph(space: np.ndarray, count: int, rng: np.random.Generator) -> csr_array:
+    # The order is random, or ties would be broken alike in both spaces and pass for agreement.
+    order = rng.permutation(len(space))
+    graph = NearestNeighbors(n_neighbors=count).fit(space[order]).kneighbors_graph()
+    original = order.argsort()
+    return graph[original][:, original]

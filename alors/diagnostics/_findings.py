@@ -1,112 +1,164 @@
-"""From evidence to a finding, and the words for both. The thresholds are ours, not the paper's."""
+"""From evidence to findings: the one place that decides, with the words for each decision.
 
+The thresholds are rules of thumb, and are ours, not the paper's.
+"""
+
+import math
 from dataclasses import dataclass
 
-import numpy as np
-
+from alors.diagnostics._evidence import Evidence, Trial
+from alors.diagnostics.latent import has_feature_costs
 from alors.evaluation import Evaluation
 
-_LEAST_ROOM = 0.02
-_GOOD_GAP = 0.5
-_LEAST_SKILL = 0.15
-_LEAST_COMPARED = 30
-_LEAST_RUNS = 3
-_NEARLY_ALL = 0.8
+_LEAST_GAIN = 0.02  # A smaller one is lost in the noise of measuring a run.
+_GOOD_GAP = 0.5  # Selection is then nearer to perfect picks than to the single best.
+_LEAST_SKILL = 0.15  # Pure noise stays well below this, and ASlib's tables well above.
+_FEWEST_COMPARED = 30  # instances; the paired test can show little on fewer
+_FEWEST_RUNS = 3  # for each instance; two give no more than one comparison
+_NEARLY_FULL = 0.8
 _INSTANCES_PER_ALGORITHM = 10
+_STILL_LEARNING = "Selection is still learning: with half of the runs, it does clearly worse."
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """What a finding rests on.
+class Findings:
+    """The decisions that all of the report reads. `Diagnosis` describes them."""
 
-    Attributes
-    ----------
-    compared, known
-        The number of instances with two runs or more, and the share of all runs that were made.
-    room, skill
-        What a perfect selector would gain, and how well runs predict each other; both as shares.
-    free_gap, halved_gap, learning
-        The cold start's gap with free features, on all runs and on half; and whether the second is clearly worse.
-    """
-
-    evaluation: Evaluation
-    compared: int
-    known: float
-    room: float
-    skill: float
-    free_gap: float | None
-    halved_gap: float | None
-    learning: bool
-
-    @property
-    def algorithms(self) -> int:
-        return len(self.evaluation.scenario.algorithms)
-
-    @property
-    def beats(self) -> bool:
-        return self.evaluation.beats_single_best
+    finding: str
+    need: str
+    verdict: str
+    advice: str
 
 
-def finding_of(evidence: Evidence) -> tuple[str, str]:
-    """The first finding that fits, and its sentence."""
-    e, gap = evidence, evidence.evaluation.gap
-    works = gap <= _GOOD_GAP and e.beats
-    if e.room < _LEAST_ROOM and (e.compared >= _LEAST_COMPARED or e.known == 1):
-        return "nothing to gain", "Even a perfect selector would hardly beat the single best algorithm: just use that."
-    if shortage := _shortage(e, works):
-        more = "instances" if e.known >= _NEARLY_ALL else "runs"
-        return "too few runs", f"{shortage}: add more {more} before you judge selection or the features."
-    if works:
-        return "working well", f"Selection pays: on new instances it closes {1 - gap:.0%} of the gap to perfect picks."
-    if e.free_gap is None:
-        return "no features", "There is room to gain, but a pick for a new instance needs features, or runs on it."
-    return "inadequate features", f"{_feature_fault(e, e.free_gap)}."
+def standing_of(evaluation: Evaluation) -> str:
+    """How a selector stands against the single best, by the paired test: "beats", "loses" or "unclear"."""
+    if evaluation.beats_single_best:
+        return "beats"
+    low, _ = evaluation.interval()
+    return "loses" if low > 1 else "unclear"
 
 
-def _shortage(e: Evidence, works: bool) -> str:
-    """Why the runs are too few, or "" if they are not.
+def findings_of(evidence: Evidence) -> Findings:
+    """The first findings that fit."""
+    trial = evidence.trial
+    if _nothing_to_gain(evidence):
+        verdict = "Even a perfect selector would hardly beat the single best algorithm: just use that."
+        advice = "Only other algorithms, or other instances, could make selection pay."
+        return Findings("nothing to gain", "nothing", verdict, advice)
+    if reason := _why_runs_are_too_few(evidence):
+        return _too_few_runs(evidence, reason)
+    if trial is None:
+        verdict = "A perfect selector would gain, but a pick for a new instance needs features, or runs on it."
+        return Findings("no features", "features", verdict, "Nothing here tells one instance from another.")
+    if _works(evidence.evaluation):
+        return _working_well(evidence, trial)
+    if _features_are_costly(evidence, trial):
+        return _costly_features(evidence, trial)
+    if reason := _why_runs_may_suffice(evidence, trial):
+        return _too_few_runs(evidence, reason)
+    return _weak_features(evidence, trial)
+
+
+def _works(evaluation: Evaluation) -> bool:
+    return evaluation.gap <= _GOOD_GAP and evaluation.beats_single_best
+
+
+def _nothing_to_gain(evidence: Evidence) -> bool:
+    enough_runs = evidence.compared >= _FEWEST_COMPARED or evidence.ended == 1
+    return enough_runs and evidence.possible_gain < _LEAST_GAIN
+
+
+def _why_runs_are_too_few(evidence: Evidence) -> str:
+    """Why the table is too thin to judge anything by, or "".
 
     A good gap alone does not clear a sparse table, since it only tests the choice among an instance's few known runs.
     """
-    full, many = e.known >= _NEARLY_ALL, e.compared >= _INSTANCES_PER_ALGORITHM * e.algorithms
-    if e.compared < _LEAST_COMPARED:
-        return f"The algorithms can be compared on only {e.compared} of the instances"
-    if sum([full, many, works]) >= 2:
+    if evidence.compared < _FEWEST_COMPARED:
+        return f"The algorithms can be compared on only {evidence.compared} of the instances."
+    algorithms = len(evidence.scenario.algorithms)
+    full = evidence.ended >= _NEARLY_FULL
+    many = evidence.compared >= _INSTANCES_PER_ALGORITHM * algorithms
+    if sum([full, many, _works(evidence.evaluation)]) >= 2:
         return ""
-    if not full and (runs := e.known * e.algorithms) < _LEAST_RUNS:
-        return f"An instance has only {runs:.1f} runs on average"
-    if e.skill < _LEAST_SKILL:
-        return "The known runs hardly predict each other"
-    return "Selection is still improving as runs are added" if e.learning and not (full or works) else ""
+    runs_per_instance = evidence.ended * algorithms
+    if not full and runs_per_instance < _FEWEST_RUNS:
+        return f"On an average instance, only {runs_per_instance:.1f} runs have ended."
+    return "The known runs hardly predict each other." if evidence.skill < _LEAST_SKILL else ""
 
 
-def _feature_fault(e: Evidence, free_gap: float) -> str:
-    gap = e.evaluation.gap
-    if free_gap <= _GOOD_GAP < gap - 0.1 and e.evaluation.scenario.feature_costs.to_numpy().any():
-        return "The features tell the algorithms apart, but take too long: look for cheaper ones"
-    if e.skill < _LEAST_SKILL and not e.beats:
-        return "There are runs enough, yet nothing predicts the winner: find better features, unless it is mere noise"
-    if e.beats:
-        return (
-            f"Selection helps, but closes only {1 - gap:.0%} of the gap; the runs suffice, so look for better features"
-        )
-    return "The runs show a pattern, but the features do not reliably tell it: look for better features"
+def _features_are_costly(evidence: Evidence, trial: Trial) -> bool:
+    """Whether their cost is what keeps selection from working, or from helping at all."""
+    helps_only_if_free = trial.free.beats_single_best and not evidence.evaluation.beats_single_best
+    return has_feature_costs(evidence.scenario) and trial.costs.is_clear and (_works(trial.free) or helps_only_if_free)
 
 
-def sentences(e: Evidence) -> list[str]:
-    scenario, gap = e.evaluation.scenario, e.evaluation.gap
-    unit = "the single best's time" if scenario.cutoff else "the runs' standard deviation"
-    lines = [
-        f"Room: on solvable instances with two runs or more, a perfect selector would gain {e.room:.0%} of {unit}.",
-        f"Runs: {e.known:.0%} of the table is known, and {e.compared:,} instances have two runs or more.",
-        f"Completion: an instance's other runs explain {max(e.skill, 0):.0%} of what its hardness and the algorithms' "
-        "averages leave open.",
-    ]
-    if e.free_gap is not None and not np.isnan(gap):
-        low, high = e.evaluation.interval()
-        lines += [
-            f"Cold start: in a quick trial with free features the remaining gap is {e.free_gap:.2f}. On half of the "
-            f"runs it is {e.halved_gap:.2f}, which is {'' if e.learning else 'not '}clearly worse.",
-            f"Selection: with all folds and feature costs paid it is {gap:.2f} (95% interval {low:.2f} to {high:.2f}).",
-        ]
-    return lines
+def _why_runs_may_suffice(evidence: Evidence, trial: Trial) -> str:
+    """Why more runs may be all that selection needs in order to work well, or ""."""
+    if evidence.evaluation.gap <= _GOOD_GAP:
+        return "Selection is well ahead, but the runs so far cannot tell that from luck."
+    if trial.halving.is_clear and _projected_gap(evidence, trial.halving.gap) <= _GOOD_GAP:
+        return _STILL_LEARNING
+    if evidence.ended < _NEARLY_FULL and _projected_gap(evidence, trial.halving.at_most) <= _GOOD_GAP:
+        return f"Only {evidence.ended:.0%} of the table is known, and the rest may be all that selection needs."
+    return ""
+
+
+def _projected_gap(evidence: Evidence, gain: float) -> float:
+    """The gap if the table were filled, or at least its runs doubled, and each doubling gained this much.
+
+    A doubling gains no more than all runs so far have: whatever is lost above a gap of 1 only shows overfitting.
+    """
+    gap = evidence.evaluation.gap
+    doublings = max(1.0, -math.log2(evidence.ended))
+    return gap - doublings * max(min(gain, 1 - gap), 0)
+
+
+def _data_needed(evidence: Evidence) -> str:
+    return "instances" if evidence.ended >= _NEARLY_FULL and not evidence.stopped else "runs"
+
+
+def _result(evaluation: Evaluation) -> str:
+    """How selection stands, as the start of a verdict."""
+    return {
+        "beats": f"Selection closes {1 - evaluation.gap:.0%} of the gap to perfect picks",
+        "unclear": "Selection does not clearly beat the single best algorithm",
+        "loses": "Selection loses to the single best algorithm",
+    }[standing_of(evaluation)]
+
+
+def _working_well(evidence: Evidence, trial: Trial) -> Findings:
+    closed = 1 - evidence.evaluation.gap
+    verdict = f"Selection pays: on new instances it closes {closed:.0%} of the gap to perfect picks."
+    if trial.halving.is_clear:
+        return Findings("working well", _data_needed(evidence), verdict, _STILL_LEARNING)
+    advice = "The features do the job, and with half of the runs selection is not clearly worse."
+    return Findings("working well", "nothing", verdict, advice)
+
+
+def _too_few_runs(evidence: Evidence, reason: str) -> Findings:
+    need = _data_needed(evidence)
+    verdict = f"Add more {need} before you judge selection or the features."
+    if evidence.trial and not math.isnan(evidence.evaluation.gap):
+        verdict = f"{_result(evidence.evaluation)} so far. Add more {need} before you judge the features."
+    return Findings("too few runs", need, verdict, reason)
+
+
+def _costly_features(evidence: Evidence, trial: Trial) -> Findings:
+    verdict = f"{_result(evidence.evaluation)}. The features tell the algorithms apart, but take too long."
+    advice = f"If they were free, the gap would be about {trial.free.gap:.2f}, not {evidence.evaluation.gap:.2f}."
+    return Findings("inadequate features", "cheaper features", verdict, advice)
+
+
+def _weak_features(evidence: Evidence, trial: Trial) -> Findings:
+    if evidence.evaluation.beats_single_best:
+        cause = "The features hold it back: look for better ones."
+    elif evidence.skill < _LEAST_SKILL:
+        cause = "Nothing here predicts the winner: look for better features, unless it is mere noise."
+    else:
+        cause = "The runs show a pattern, but the features do not reliably tell it: look for better ones."
+    if trial.halving.is_clear:
+        projected = _projected_gap(evidence, trial.halving.gap)
+        advice = f"Half of the runs do clearly worse, but at this rate more would still leave a gap of {projected:.2f}."
+    else:
+        advice = "More runs alone are unlikely to be enough: with half of them, selection is not clearly worse."
+    return Findings("inadequate features", "features", f"{_result(evidence.evaluation)}. {cause}", advice)

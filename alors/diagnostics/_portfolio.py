@@ -1,19 +1,18 @@
 """What each algorithm brings to the portfolio."""
 
 from dataclasses import dataclass
-from itertools import combinations
-from math import comb
 
 import numpy as np
 import pandas as pd
 
 from alors.data.scenario import Scenario
-from alors.diagnostics._latent import Latent, Source, plane
-from alors.inference.belief import failures
+from alors.diagnostics._cactus import cactus
+from alors.diagnostics._subsets import best_subsets, suffices
+from alors.diagnostics.latent import Latent, Source, plane
 
-_LARGEST_SUBSET = 5
-_MOST_SEARCHED = 3e8  # cells that an exhaustive search may read
-_MOST_CACTUS_POINTS = 200
+_TWIN_DISTANCE = 0.05  # of the possible gain: the most that one twin can lose by standing in for the other
+_FEWEST_SHARED_RUNS = 30  # On fewer instances, two algorithms are alike by chance too often.
+_MOST_COMPARED = 200  # algorithms among which twins are sought, since the pairs grow with the square
 
 
 @dataclass(frozen=True)
@@ -23,12 +22,15 @@ class Portfolio:
     Attributes
     ----------
     algorithms : DataFrame
-        A row per algorithm, by falling Shapley value. Of its known `runs`: the mean `performance`, the share `solved`,
-        and its `wins`, with ties shared. On the completed table, in the measure's units: `marginal`, what the virtual
-        best loses without it, and `shapley`, its fair share of the way from each instance's worst run to its best.
+        A row per algorithm, by falling Shapley value. Of its `runs` whose end is known: the mean `performance`, the
+        share `solved`, and its `wins`, with ties shared; `stopped` counts the others. On the completed table, in the
+        measure's units: `marginal`, what the virtual best loses without it, and `shapley`, its fair share of the way
+        from each instance's worst run to its best. `twin` names an earlier algorithm that does nearly the same on
+        every instance. Those that are not marked `keep` can be dropped together.
     subsets : DataFrame
         For each size, the best `algorithms`, their virtual best `performance`, and the `gap` that they leave. Where
-        the search was not `exhaustive`, no exchange of one algorithm improves them.
+        the search was not `exhaustive`, no exchange of one algorithm improves them. The subset to keep is the first
+        that leaves a gap of 0.02 or less and has no member without wins; if none of up to 40 does, all are kept.
     cactus : DataFrame
         For each share of the instances, the time in which each algorithm solves that share; for a quality measure,
         the distance from the best within which it stays. The first column is the virtual best.
@@ -46,31 +48,36 @@ class Portfolio:
 
 
 def portfolio(source: Source) -> Portfolio:
-    """Wins, marginal and Shapley contributions, and the best small subsets, for a scenario or a fitted `Alors`."""
+    """Wins, marginal and Shapley contributions, twins and the best subsets, for a scenario or a fitted `Alors`."""
     latent = Latent.of(source)
-    scenario, run = latent.scenario, latent.scenario.performance.notna().any().to_numpy()
-    loss, names = latent.belief.expected()[:, run], scenario.algorithms[run]
-    table = _known_runs(scenario)[run].assign(marginal=_marginal(loss), shapley=_shapley(loss))
+    scenario = latent.scenario
+    loss = latent.loss.loc[:, scenario.performance.notna().any()]
+    table = _known_runs(scenario).loc[loss.columns]
+    table["marginal"] = _marginal(loss.to_numpy())
+    table["shapley"] = _shapley(loss.to_numpy())
     table = table.sort_values("shapley", ascending=False, kind="stable")
-    # Algorithms are as far apart as their columns of U Vᵀ, and R of U = QR keeps those distances.
-    spread = np.linalg.qr(latent.factors - latent.factors.mean(axis=0)).R
-    positions = pd.DataFrame(plane(latent.algorithm_factors[run] @ spread.T), names, ["x", "y"]).loc[table.index]
-    subsets, cactus = _subsets(loss, names, scenario.sign), _cactus(scenario, table.index)
-    return Portfolio(table, subsets, cactus, positions, scenario.cutoff)
+
+    names = table.index
+    subsets = best_subsets(loss[names], table["wins"], scenario.objective)
+    possible_gain = loss.mean().min() - loss.min(axis=1).mean()
+    table["stopped"] = scenario.stopped.sum()
+    table["twin"] = _twins(scenario.loss[names], _TWIN_DISTANCE * possible_gain)
+    table["keep"] = names.isin(_to_keep(subsets, table["wins"]))
+    return Portfolio(table, subsets, cactus(scenario, names), _positions(latent, names), scenario.cutoff)
 
 
 def _known_runs(scenario: Scenario) -> pd.DataFrame:
     loss = scenario.loss
-    solved = loss.notna() & ~failures(scenario)
-    best = solved & loss.eq(loss.min(axis=1), axis=0)
-    wins = best.div(best.sum(axis=1).clip(lower=1), axis=0).sum()
-    columns = {"performance": scenario.sign * loss.mean(), "solved": solved.sum() / loss.count(), "wins": wins}
-    return pd.DataFrame({"runs": loss.count(), **columns})
+    solved = scenario.solved
+    is_best = (solved > 0) & loss.eq(loss.min(axis=1), axis=0)
+    wins = is_best.div(is_best.sum(axis=1).clip(lower=1), axis=0).sum()
+    performance = scenario.objective.value(loss.mean())
+    return pd.DataFrame({"runs": loss.count(), "performance": performance, "solved": solved.mean(), "wins": wins})
 
 
 def _marginal(loss: np.ndarray) -> np.ndarray:
-    best_two = np.sort(loss, axis=1)[:, :2]
-    return np.bincount(loss.argmin(axis=1), np.ptp(best_two, axis=1), loss.shape[1]) / len(loss)
+    lead_of_the_best = np.ptp(np.sort(loss, axis=1)[:, :2], axis=1)
+    return np.bincount(loss.argmin(axis=1), lead_of_the_best, loss.shape[1]) / len(loss)
 
 
 def _shapley(loss: np.ndarray) -> np.ndarray:
@@ -78,51 +85,35 @@ def _shapley(loss: np.ndarray) -> np.ndarray:
     order = loss.argsort(axis=1)
     ranked = np.take_along_axis(loss, order, axis=1)
     shares = np.diff(ranked, axis=1, append=ranked[:, -1:]) / np.arange(1, loss.shape[1] + 1)
-    return np.bincount(order.ravel(), shares[:, ::-1].cumsum(axis=1)[:, ::-1].ravel()) / len(loss)
+    credits = shares[:, ::-1].cumsum(axis=1)[:, ::-1]
+    return np.bincount(order.ravel(), credits.ravel()) / len(loss)
 
 
-def _subsets(loss: np.ndarray, names: pd.Index, sign: int) -> pd.DataFrame:
-    rows, chosen, m = {}, tuple[int, ...](), len(names)
-    best, single = _virtual_best(loss, tuple(range(m))), min(_virtual_best(loss, (j,)) for j in range(m))
-    for size in range(1, min(_LARGEST_SUBSET, m) + 1):
-        exhaustive = size == 1 or comb(m, size - 1) * loss.size <= _MOST_SEARCHED
-        chosen = _best_extension(loss, list(combinations(range(m), size - 1))) if exhaustive else _grown(loss, chosen)
-        mean = _virtual_best(loss, chosen)
-        gap, members = (mean - best) / (single - best or np.nan), list(names[sorted(chosen)])
-        rows[size] = {"algorithms": members, "performance": sign * mean, "gap": gap, "exhaustive": exhaustive}
-    return pd.DataFrame.from_dict(rows, "index").rename_axis("size")
+def _twins(loss: pd.DataFrame, tolerance: float) -> pd.Series:
+    """For each algorithm, the first earlier one whose losses are within the tolerance of its own on average, or ""."""
+    twins = pd.Series("", loss.columns)
+    values = loss.to_numpy()[:, :_MOST_COMPARED]
+    originals: list[int] = []
+    for column in range(values.shape[1]):
+        distances = np.abs(values[:, originals] - values[:, [column]])
+        shared = np.isfinite(distances).sum(axis=0)
+        alike = (shared >= min(_FEWEST_SHARED_RUNS, len(loss))) & (np.nansum(distances, axis=0) <= tolerance * shared)
+        if alike.any():
+            twins.iloc[column] = loss.columns[originals[alike.argmax()]]
+        else:
+            originals.append(column)
+    return twins
 
 
-def _virtual_best(loss: np.ndarray, chosen: tuple[int, ...]) -> float:
-    return float(loss[:, chosen].min(axis=1).mean())
+def _to_keep(subsets: pd.DataFrame, wins: pd.Series) -> list[str]:
+    for members, gap in zip(subsets["algorithms"], subsets["gap"], strict=True):
+        if suffices(members, gap, wins):
+            return members
+    return list(wins.index)
 
 
-def _best_extension(loss: np.ndarray, starts: list[tuple[int, ...]]) -> tuple[int, ...]:
-    """The best set that one more algorithm makes of any of these."""
-    means = np.empty((len(starts), loss.shape[1]))
-    for row, start in enumerate(starts):
-        means[row] = np.minimum(loss[:, start].min(axis=1, initial=np.inf, keepdims=True), loss).mean(axis=0)
-        means[row, start] = np.inf
-    row, added = divmod(int(means.argmin()), loss.shape[1])
-    return (*starts[row], added)
-
-
-def _grown(loss: np.ndarray, smaller: tuple[int, ...]) -> tuple[int, ...]:
-    """Add the best algorithm, then exchange one at a time while that helps."""
-    chosen = _best_extension(loss, [smaller])
-    while True:
-        exchanged = _best_extension(loss, list(combinations(chosen, len(smaller))))
-        if _virtual_best(loss, exchanged) >= _virtual_best(loss, chosen):
-            return chosen
-        chosen = exchanged
-
-
-def _cactus(scenario: Scenario, names: pd.Index) -> pd.DataFrame:
-    loss = scenario.loss if scenario.cutoff else scenario.loss.sub(scenario.loss.min(axis=1), axis=0)
-    values = loss.mask(failures(scenario), np.inf)[names]
-    table = np.column_stack([values.min(axis=1), values])
-    points = min(len(table), _MOST_CACTUS_POINTS)
-    shares, known = np.arange(1, points + 1), (~np.isnan(table)).sum(axis=0)
-    curves = np.take_along_axis(np.sort(table, axis=0), (shares[:, None] * known - 1) // points, axis=0)
-    index = pd.Index(shares / points, name="share")
-    return pd.DataFrame(np.where(np.isinf(curves), np.nan, curves), index, ["(virtual best)", *names])
+def _positions(latent: Latent, names: pd.Index) -> pd.DataFrame:
+    # Algorithms are as far apart as their columns of U Vᵀ, and R of U = QR keeps those distances.
+    triangle = np.linalg.qr(latent.factors - latent.factors.mean(axis=0)).R
+    points = latent.algorithm_factors[latent.scenario.algorithms.get_indexer(names)] @ triangle.T
+    return pd.DataFrame(plane(points), names, ["x", "y"])

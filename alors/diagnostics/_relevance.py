@@ -2,20 +2,24 @@
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
+from alors.coldstart import Forest
 from alors.coldstart.encoding import Encoder
-from alors.coldstart.forest import Forest
 from alors.data.frames import feature_table, rows_for
-from alors.diagnostics._distortion import against_shuffles, neighbour_weights
-from alors.diagnostics._latent import TREES, Latent, Source, held_out_masks
+from alors.diagnostics.distortions import ShuffleTest, neighbour_weights
+from alors.diagnostics.latent import Latent, Source, as_ranks, held_out_masks
 from alors.errors import InputError
 from alors.support.parallel import run_all
 
-_SAME_ORDER = 0.99
-_LEAST_AGREEMENT = 0.05
+_ERRORS = 3  # standard errors; with two, several of a hundred useless features would pass
+_LEAST_AGREEMENT = 0.05  # On a large table, less than these two may be certain but does not matter.
 _LEAST_IMPORTANCE = 0.005
-_LEAST_SHUFFLED = 500  # rows per fold and feature; a small fold is shuffled several times
-_FLAGS = ("constant", "redundant", "no signal", "mostly missing")
+_SAME_ORDER = 0.99  # a rank correlation
+_FEWEST_CORRELATED = 5  # instances; on fewer, two features have the same order by chance
+_NEARLY_AS_KNOWN = 0.95
+_FEWEST_SHUFFLED = 300  # rows for each fold and feature; a small fold is shuffled several times
+_TREES = 60
 
 
 def feature_relevance(source: Source, *, random_state: int | None = 0, n_jobs: int | None = None) -> pd.DataFrame:
@@ -26,16 +30,19 @@ def feature_relevance(source: Source, *, random_state: int | None = 0, n_jobs: i
     DataFrame
         A row per feature, the most important first and the dispensable ones last. `importance` is how much the
         held-out error of the cold start rises when the feature is shuffled, as a share of the factors' variance.
-        The other columns are those of `score_features`; "no signal" here also needs a low importance.
+        The other columns are those of `score_features`. Here, "no signal" also needs an importance that does not
+        exceed its `importance_threshold`: three standard errors, and at least 0.005.
     """
     latent = Latent.of(source)
-    features, factors = latent.features, latent.factors
-    jobs = [(features, factors, test, random_state) for test in held_out_masks(latent.scenario, random_state)]
-    rises = pd.concat(run_all(_error_rises, jobs, n_jobs, "features")) / (factors.var(axis=0).sum() or 1)
-    table = _scored(latent, features, features.iloc[:, :0], random_state)
+    features = latent.features
+    jobs = [(features, latent.factors, test, random_state) for test in held_out_masks(latent.scenario, random_state)]
+    rises = pd.concat(run_all(_error_rises, jobs, n_jobs, "features")) / (latent.factors.var(axis=0).sum() or 1)
+    table = _agreements(latent, features, random_state)
     table.insert(0, "importance", rises.mean())
-    table["clear"] |= rises.mean() > np.maximum(3 * rises.sem(), _LEAST_IMPORTANCE)
-    return _flagged(table, "importance")
+    table["importance_threshold"] = np.maximum(_ERRORS * rises.sem(), _LEAST_IMPORTANCE)
+    has_signal = _agrees(table) | (table["importance"] > table["importance_threshold"])
+    table = _flagged(table, has_signal, features, earlier=features.iloc[:, :0])
+    return table.sort_values(["keep", "importance", "rank_agreement"], ascending=False, kind="stable")
 
 
 def score_features(source: Source, candidates: pd.DataFrame, *, random_state: int | None = 0) -> pd.DataFrame:
@@ -50,70 +57,100 @@ def score_features(source: Source, candidates: pd.DataFrame, *, random_state: in
     -------
     DataFrame
         A row per candidate, the best first: its mean `distortion`, that of the same values `shuffled`, and their
-        `agreement`, 1 − distortion / shuffled; the share `missing`; and its `flags`: "constant", "redundant" (with the
-        earlier feature that it `repeats`), "no signal" and "mostly missing". `keep` is false for the first three.
+        `agreement`, 1 − distortion / shuffled. `rank_agreement` is the same for the feature's ranks, which no outlier
+        can rule. Its `agreement_threshold` is three standard deviations of shuffled copies, and at least 0.05.
+        Then the share `missing`, and the `flags`: "constant", "redundant" (with the earlier feature that it
+        `repeats`), "no signal" (not above the threshold) and "mostly missing". `keep` is false for the first three.
     """
-    latent, what = Latent.of(source), "the table of candidates"
+    latent = Latent.of(source)
+    what = "the table of candidates"
     candidates = rows_for(feature_table(candidates, what), latent.scenario.instances, what)
     if candidates.empty:
         raise InputError(f"{what} has no columns")
-    return _flagged(_scored(latent, candidates, latent.scenario.features, random_state), "agreement")
+    table = _agreements(latent, candidates, random_state)
+    table = _flagged(table, _agrees(table), candidates, earlier=latent.scenario.features)
+    return table.sort_values(["keep", "rank_agreement"], ascending=False, kind="stable")
 
 
-def _scored(latent: Latent, features: pd.DataFrame, earlier: pd.DataFrame, seed: int | None) -> pd.DataFrame:
+def _agreements(latent: Latent, features: pd.DataFrame, seed: int | None) -> pd.DataFrame:
     weights = neighbour_weights(latent.factors)
-    table = pd.DataFrame([against_shuffles(weights, column, seed) for _, column in features.items()], features.columns)
-    table["clear"] &= table["agreement"] > _LEAST_AGREEMENT
+    rows = [_agreement(weights, column, seed) for _, column in features.items()]
+    return pd.DataFrame(rows, features.columns).rename_axis("feature")
+
+
+def _agreement(weights: csr_array, column: pd.Series, seed: int | None) -> dict[str, float]:
+    values = ShuffleTest.of(weights, column, seed)
+    ranks = ShuffleTest.of(weights, as_ranks(column), seed)
+    return {
+        "agreement": values.agreement,
+        "distortion": values.own.mean(),
+        "shuffled": values.shuffled.mean(),
+        "rank_agreement": ranks.agreement,
+        "agreement_threshold": np.maximum(_ERRORS * ranks.error, _LEAST_AGREEMENT),
+    }
+
+
+def _agrees(table: pd.DataFrame) -> pd.Series:
+    return table["rank_agreement"] > table["agreement_threshold"]
+
+
+def _flagged(table: pd.DataFrame, has_signal: pd.Series, features: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
     constant = ~features.columns.isin(Encoder.of(features).names)
-    return table.assign(missing=features.isna().mean(), constant=constant, repeats=_repeated(features, earlier))
+    repeats = _repeated(features, earlier)
+    missing = features.isna().mean()
+    faults = pd.DataFrame({"constant": constant, "redundant": repeats != "", "no signal": ~has_signal & ~constant})
+    keep = ~faults.any(axis=1)
+    faults["mostly missing"] = missing > 0.5
+    flags = [", ".join(faults.columns[row]) for row in faults.to_numpy()]
+    return table.assign(missing=missing, keep=keep, flags=flags, repeats=repeats)
 
 
-def _flagged(table: pd.DataFrame, merit: str) -> pd.DataFrame:
-    constant = table.pop("constant")
-    faults = [constant, table["repeats"] != "", ~table.pop("clear") & ~constant, table["missing"] > 0.5]
-    flags = [
-        ", ".join(name for name, holds in zip(_FLAGS, row, strict=True) if holds) for row in zip(*faults, strict=True)
-    ]
-    keep = ~np.any(faults[:3], axis=0)
-    table = table.assign(keep=keep, flags=flags, repeats=table.pop("repeats")).rename_axis("feature")
-    return table.sort_values(["keep", merit], ascending=False, kind="stable")
-
-
-def _repeated(features: pd.DataFrame, earlier: pd.DataFrame) -> list[str]:
+def _repeated(features: pd.DataFrame, earlier: pd.DataFrame) -> pd.Series:
     """For each feature, an earlier one that orders the instances alike and is known on as many, or ""."""
     columns = [column for table in (earlier, features) for _, column in table.items()]
-    ranks = pd.DataFrame({place: _ranks(column) for place, column in enumerate(columns)})
+    ranks = pd.DataFrame({place: _order(column) for place, column in enumerate(columns)})
     known = ranks.notna().to_numpy(float)
-    alike = (ranks.corr(min_periods=5).abs().to_numpy() >= _SAME_ORDER) & (known.T @ known >= 0.95 * known.sum(axis=0))
-    kept, repeats = list(range(earlier.shape[1])), []
-    for place in range(earlier.shape[1], len(columns)):
-        twins = [other for other in kept if alike[other, place]]
-        repeats.append(str(columns[twins[0]].name) if twins else "")
-        kept += [] if twins else [place]
+    same_order = ranks.corr(min_periods=_FEWEST_CORRELATED).abs().to_numpy() >= _SAME_ORDER
+    stands_in = same_order & (known.T @ known >= _NEARLY_AS_KNOWN * known.sum(axis=0))
+
+    originals = list(range(earlier.shape[1]))
+    repeats = pd.Series("", features.columns)
+    for place, name in enumerate(features, earlier.shape[1]):
+        twins = [original for original in originals if stands_in[original, place]]
+        if twins:
+            repeats.loc[name] = str(columns[twins[0]].name)
+        else:
+            originals.append(place)
     return repeats
 
 
-def _ranks(column: pd.Series) -> pd.Series:
-    """Categories are numbered as they appear, so that a renamed copy gets the same numbers."""
+def _order(column: pd.Series) -> pd.Series:
+    """Ranks. Categories are numbered as they appear, so that a renamed copy gets the same numbers."""
     if pd.api.types.is_numeric_dtype(column):
         return column.rank()
-    return pd.Series(column.factorize()[0], column.index).where(column.notna())
+    codes, _ = column.factorize()
+    return pd.Series(codes, column.index).where(column.notna())
 
 
 def _error_rises(features: pd.DataFrame, factors: np.ndarray, test: np.ndarray, seed: int | None) -> pd.DataFrame:
     """For each held-out instance and feature, how much shuffling it raises the squared error of the factors."""
-    rises, encoder = pd.DataFrame(0.0, features.index[test], features.columns), Encoder.of(features[~test])
+    rises = pd.DataFrame(0.0, features.index[test], features.columns)
+    encoder = Encoder.of(features[~test])
     if not encoder.names:
         return rises
-    forest = Forest(n_trees=TREES, random_state=seed).fit(encoder(features[~test]), factors[~test])
-    rows, rng = np.tile(np.flatnonzero(test), _LEAST_SHUFFLED // test.sum() + 1), np.random.default_rng(seed)
+    forest = Forest(n_trees=_TREES, random_state=seed).fit(encoder(features[~test]), factors[~test])
+    copies = _FEWEST_SHUFFLED // test.sum() + 1
+    rows = np.tile(np.flatnonzero(test), copies)
+
+    def errors(encoded: np.ndarray) -> np.ndarray:
+        squared = ((forest.predict(encoded) - factors[rows]) ** 2).sum(axis=1)
+        return squared.reshape(copies, -1).mean(axis=0)
+
     encoded = encoder(features.iloc[rows])
-
-    def errors(values: np.ndarray) -> np.ndarray:
-        return ((forest.predict(values) - factors[rows]) ** 2).sum(axis=1).reshape(-1, test.sum()).mean(axis=0)
-
-    owners = np.array([*encoder.numbers, *(name for name, values in encoder.categories.items() for _ in values)])
-    before, shuffled = errors(encoded), rng.permutation(encoded)
+    shuffled = np.random.default_rng(seed).permutation(encoded)
+    one_hot = [name for name, categories in encoder.categories.items() for _ in categories]
+    feature_of_column = np.array([*encoder.numbers, *one_hot])
+    before = errors(encoded)
     for name in encoder.names:
-        rises[name] = errors(np.where(owners == name, shuffled, encoded)) - before
+        rises[name] = errors(np.where(feature_of_column == name, shuffled, encoded)) - before
     return rises

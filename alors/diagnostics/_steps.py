@@ -1,16 +1,33 @@
 """What each feature step gains, against what it costs."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
-from alors.coldstart.forest import Forest
+from alors.coldstart import Forest
+from alors.coldstart.encoding import Encoder
+from alors.data.copies import instance_groups
 from alors.data.scenario import Scenario
-from alors.diagnostics._latent import TREES, Latent, Source, held_out_masks
-from alors.scheduling.policy import draw_times
-from alors.scheduling.steps import after_steps
-from alors.selectors._learning import fit_predictor
-from alors.selectors._predictor import Training
+from alors.diagnostics.latent import Latent, Source, held_out_masks
+from alors.evaluation.significance import LEVEL, paired_interval
+from alors.scheduling.plan import Action
+from alors.scheduling.player import Replay, play
+from alors.support.numerics import centred, low_rank
 from alors.support.parallel import run_all
+
+Steps = tuple[str, ...]
+
+_COLUMNS = ["features", "cost", "gain", "net", "added", "error", "low", "high", "pays"]
+_TREES = 40  # There are two sets of steps for each step, and each needs a forest for each fold.
+_COMPONENTS = 10  # of the table of losses, so that a forest costs no more with many algorithms
+
+
+class _Losses(NamedTuple):
+    """The loss of each held-out pick, with the steps free and with them paid for."""
+
+    free: pd.Series
+    paid: pd.Series
 
 
 def step_gains(source: Source, *, random_state: int | None = 0, n_jobs: int | None = None) -> pd.DataFrame:
@@ -19,55 +36,80 @@ def step_gains(source: Source, *, random_state: int | None = 0, n_jobs: int | No
     Returns
     -------
     DataFrame
-        A row per step: its number of `features` and mean `cost`. The others are mean gains in the measure's units,
-        so that higher is better. `gain` is over the single best, for the step with its prerequisites alone, if they
+        A row per step: its number of `features` and mean `cost`. The next are mean gains in the measure's units, so
+        that higher is better. `gain` is over the single best, for the step with its prerequisites alone, if they
         were free; `net` is the same with their costs paid. `added` is what it adds, paid, to the steps that can run
-        without it, with its standard `error`. Runs that were never made are filled in by the completion.
+        without it, with its standard `error` and the interval of the paired test, from `low` to `high`. The
+        intervals of all steps hold together with a chance of 95%. A step `pays` if its interval lies above zero.
+        Runs that were never made are filled in by the completion.
     """
     latent = Latent.of(source)
-    scenario, everything = latent.scenario, latent.scenario.with_prerequisites(latent.scenario.steps)
-    alone = {step: tuple(scenario.with_prerequisites([step])) for step in scenario.steps}
-    without = {step: tuple(other for other in everything if step not in alone[other]) for step in alone}
-    beside = {step: tuple(o for o in everything if o == step or o in without[step]) for step in alone}
-    sets = list(dict.fromkeys([(), *alone.values(), *without.values(), *beside.values()]))
-    losses = run_all(_losses, [(latent, steps, random_state) for steps in sets], n_jobs, "feature steps")
-    free, paid = (dict(zip(sets, column, strict=True)) for column in zip(*losses, strict=True))
+    scenario = latent.scenario
+    trials = {step: _sets_to_try(scenario, step) for step in scenario.steps}
+    sets = list(dict.fromkeys([(), *(steps for trial in trials.values() for steps in trial)]))
+    results = run_all(_losses, [(latent, steps, random_state) for steps in sets], n_jobs, "feature steps")
+    losses = dict(zip(sets, results, strict=True))
+    groups = instance_groups(scenario)
+    level = 1 - (1 - LEVEL) / max(len(trials), 1)  # Bonferroni's: otherwise one of many idle steps would pass.
     rows = [
         {
             "features": len(scenario.steps[step].provides),
             "cost": scenario.feature_costs[step].mean(),
-            "gain": (free[()] - free[alone[step]]).mean(),
-            "net": (paid[()] - paid[alone[step]]).mean(),
-            "added": (added := pd.Series(paid[without[step]] - paid[beside[step]])).mean(),
-            "error": added.sem(),
+            "gain": (losses[()].free - losses[alone].free).mean(),
+            "net": (losses[()].paid - losses[alone].paid).mean(),
+            **_tested(losses[others].paid - losses[joined].paid, groups, level),
         }
-        for step in alone
+        for step, (alone, others, joined) in trials.items()
     ]
-    table = pd.DataFrame(
-        rows, pd.Index(list(alone), name="step"), ["features", "cost", "gain", "net", "added", "error"]
-    )
+    table = pd.DataFrame(rows, pd.Index(list(trials), name="step"), _COLUMNS)
     return table.sort_values("net", ascending=False, kind="stable")
 
 
-def _losses(latent: Latent, steps: tuple[str, ...], seed: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """The loss of each held-out pick, with these steps free and with them paid for."""
-    scenario, picks = latent.scenario, _held_out_picks(latent, steps, seed)
-    cells = np.arange(len(picks)), picks
-    if not scenario.cutoff:
-        return (latent.belief.expected()[cells],) * 2
-    times = draw_times(latent.belief, np.random.default_rng(seed))[cells]
-    return _par10(scenario, times), _par10(scenario, after_steps(scenario, steps, times))
+def _sets_to_try(scenario: Scenario, step: str) -> tuple[Steps, Steps, Steps]:
+    """The step with its prerequisites alone; all steps that can run without it; and those joined by it."""
+    ordered = scenario.with_prerequisites(scenario.steps)
+    others = tuple(other for other in ordered if step not in scenario.with_prerequisites([other]))
+    joined = tuple(other for other in ordered if other == step or other in others)
+    return tuple(scenario.with_prerequisites([step])), others, joined
 
 
-def _par10(scenario: Scenario, cutoffs: np.ndarray) -> np.ndarray:
-    return np.where(cutoffs > 1, scenario.penalty, cutoffs * scenario.cutoff)
+def _tested(added: pd.Series, groups: pd.Series, level: float) -> dict[str, float]:
+    low, high = paired_interval(added, pd.Series(1.0, added.index), groups, level)
+    return {"added": added.mean(), "error": added.sem(), "low": low, "high": high, "pays": low > 0}
 
 
-def _held_out_picks(latent: Latent, steps: tuple[str, ...], seed: int | None) -> np.ndarray:
-    scenario, picks = latent.scenario, np.zeros(len(latent.factors), int)
-    for test in held_out_masks(scenario, seed):
-        training = Training.of(latent.belief[~test], latent.factors[~test], latent.algorithm_factors)
-        forest = Forest(n_trees=TREES, random_state=seed)
-        predictor, _ = fit_predictor(scenario.subset(scenario.instances[~test]), training, steps, forest)
-        picks[test] = predictor.scores(scenario.features[test]).argmin(axis=1)
+def _losses(latent: Latent, steps: Steps, seed: int | None) -> _Losses:
+    scenario = latent.scenario
+    picked = np.arange(len(scenario.instances)), _held_out_picks(latent, steps, seed)
+    if not scenario.objective.is_runtime:
+        loss = pd.Series(latent.loss.to_numpy()[picked], scenario.instances)
+        return _Losses(loss, loss)
+    deviations = np.random.default_rng(seed).normal(size=scenario.performance.shape)
+    drawn = latent.belief.at(deviations)[picked]
+    times = np.where(drawn < scenario.penalty, drawn, np.inf)
+    return _Losses(_played(scenario, (), times), _played(scenario, steps, times))
+
+
+def _played(scenario: Scenario, steps: Steps, times: np.ndarray) -> pd.Series:
+    """Each instance's loss if these steps come before a run of this length."""
+    lane = [*(Action(step, is_step=True) for step in steps), Action("pick")]
+    costs = {step: scenario.feature_costs[step].to_numpy() for step in steps}
+    presolved = {step: scenario.presolved[step].to_numpy() for step in steps}
+    finish = play(lane, Replay({"pick": times}, costs, presolved), scenario.objective.time_limit)
+    return pd.Series(scenario.objective.loss(finish), scenario.instances)
+
+
+def _held_out_picks(latent: Latent, steps: Steps, seed: int | None) -> np.ndarray:
+    """The picks of a small forest that predicts, from these steps' features, how the algorithms' losses differ."""
+    features = latent.scenario.features[latent.scenario.features_of(steps)]
+    differences = centred(latent.loss.to_numpy())
+    picks = np.zeros(len(features), int)
+    for test in held_out_masks(latent.scenario, seed):
+        predicted = differences[~test].mean(axis=0, keepdims=True)
+        encoder = Encoder.of(features[~test])
+        if encoder.names:
+            scores, components = low_rank(differences[~test] - predicted, _COMPONENTS)
+            forest = Forest(n_trees=_TREES, random_state=seed).fit(encoder(features[~test]), scores)
+            predicted = predicted + forest.predict(encoder(features[test])) @ components.T
+        picks[test] = predicted.argmin(axis=1)
     return picks

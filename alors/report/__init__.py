@@ -1,6 +1,7 @@
 """The diagnostics as plots, and as one page."""
 
 from alors.report._feature_plots import plot_clusters, plot_distortion, plot_explanation, plot_relevance, plot_steps
+from alors.report._plan_plots import plot_cores, plot_plan
 from alors.report._report import Report, make_report
 from alors.report._run_plots import plot_algorithms, plot_cactus, plot_contributions, plot_diagnosis, plot_subsets
 
@@ -11,9 +12,11 @@ __all__ = [
     "plot_cactus",
     "plot_clusters",
     "plot_contributions",
+    "plot_cores",
     "plot_diagnosis",
     "plot_distortion",
     "plot_explanation",
+    "plot_plan",
     "plot_relevance",
     "plot_steps",
     "plot_subsets",

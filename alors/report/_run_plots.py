@@ -4,101 +4,96 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullFormatter, PercentFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from alors.diagnostics import Diagnosis, Portfolio
-from alors.report.drawing import (
-    BLUE,
-    COLOURS,
-    GREY,
-    INK,
-    ORANGE,
-    bar_axes,
-    bars,
-    label,
-    legend_above,
-    new_axes,
-    side_labels,
-)
+from alors.report import drawing
+from alors.report.drawing import BLUE, COLOURS, GREY, INK, MOST_BARS, ORANGE
 
-_A_SIDE = 20
-_MOST_CURVES = 100
+MOST_CURVES = 100
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1)))
+_MOST_LABELLED_BARS = 8
 
 
 def plot_diagnosis(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
-    """Draw the remaining gaps of completion and cold start against the share of runs hidden."""
-    ax, curves = ax or new_axes(3.4), diagnosis.curves
-    for name, colour, marker in (("cold_start", BLUE, "o"), ("completion", ORANGE, "s")):
+    """Draw the remaining gaps of cold start and completion, with intervals, against the share of runs hidden."""
+    ax = ax or drawing.new_axes(3.1)
+    curves = diagnosis.curves.drop(columns="column_means")
+    top = drawing.gap_axis(ax, curves)
+    lines = {}
+    for name, colour, marker, shift in (("cold_start", BLUE, "o", -0.008), ("completion", ORANGE, "s", 0.008)):
         if name in curves:
-            ax.plot(curves[name], color=colour, marker=marker, linewidth=2, label=name.replace("_", " "), zorder=3)
-            ax.fill_between(curves.index, curves[f"{name}_low"], curves[f"{name}_high"], color=colour, alpha=0.15, lw=0)
-    ax.plot(curves["column_means"], color="0.5", linestyle=":", label="column means")
-    ax.axhline(1, color=INK, linestyle="--", linewidth=1, label="single best")
-    highest = curves.filter(["cold_start", "completion"]).fillna(0).to_numpy().max()
-    ax.set_ylim(0, max(1.08, min(ax.get_ylim()[1], 1.2 * highest)))
-    ax.set(xticks=curves.index, xlabel="share of the runs hidden", ylabel="remaining gap (0 is perfect)")
+            columns = curves[name], curves[f"{name}_low"], curves[f"{name}_high"]
+            line = drawing.gaps_with_intervals(ax, curves.index + shift, *columns, top, color=colour, marker=marker)
+            lines[name.replace("_", " ")] = line
+    lines["single best"] = ax.axhline(1, color=INK, linestyle="--", linewidth=1)
+    if curves["completion"].isna().all():
+        ax.text(0.5, 0.5, "There is no gap to close.", transform=ax.transAxes, ha="center", color=INK)
+    ax.set(xticks=curves.index, xlabel="share of the runs hidden")
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    legend_above(ax, 4)
+    drawing.legend_above(ax, list(lines.values()), list(lines), columns=3)
     return ax
 
 
 def plot_contributions(portfolio: Portfolio, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
-    """Draw Shapley value, marginal contribution and wins on three axes, for the first 40 algorithms."""
-    table = portfolio.algorithms.head(2 * _A_SIDE)
-    axes = bar_axes(len(table), 3) if axes is None else axes
-    titles = {"shapley": "Shapley value", "marginal": "marginal", "wins": "wins"}
-    for ax, column, colour in zip(axes, titles, COLOURS[:3], strict=True):
-        bars(ax, table[column], colour, named=column == "shapley")
-        ax.locator_params(axis="x", nbins=2)
-        ax.set_xlim(0, 1.1 * table[column].max() or 1)
-        ax.set_title(titles[column], fontsize=10, loc="left")
+    """Draw Shapley value, marginal contribution and wins on three axes, for the first 20; those to drop are grey."""
+    table = portfolio.algorithms.head(MOST_BARS)
+    axes = drawing.bar_axes(len(table), 3) if axes is None else axes
+    titles = {"shapley": "Shapley", "marginal": "marginal", "wins": "wins"}
+    for ax, (column, title) in zip(axes, titles.items(), strict=True):
+        drawing.bars(ax, table[column], np.where(table["keep"], BLUE, GREY), named=column == "shapley", most=20)
+        largest = table[column].max() or 1
+        ax.set_xlim(0, 1.25 * largest)
+        ax.set_xticks([largest], [f"{largest:,.0f}" if largest >= 10 else f"{largest:.2g}"])
+        ax.set_title(title, fontsize=10, loc="left")
     return axes
 
 
 def plot_subsets(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
-    """Draw how much of the whole portfolio's gain the best small subsets reach."""
-    ax, reached = ax or new_axes(2.6), 1 - portfolio.subsets["gap"].fillna(0)
-    ax.bar_label(ax.bar(reached.index, reached, 0.6, color=BLUE), [f"{x:.0%}" for x in reached], padding=2, color=INK)
-    ax.set(xticks=reached.index, ylim=(0, 1.12), xlabel="algorithms kept", ylabel="share of the possible gain")
+    """Draw how much of the whole portfolio's gain the best subset of each size reaches; the one to keep is blue."""
+    ax = ax or drawing.new_axes(2.8)
+    reached = 1 - portfolio.subsets["gap"].fillna(0)
+    is_kept = reached.index == portfolio.algorithms["keep"].sum()
+    columns = ax.bar(reached.index, reached, 0.7, color=np.where(is_kept, BLUE, GREY))
+    labelled = is_kept | (len(reached) <= _MOST_LABELLED_BARS)
+    ax.bar_label(columns, list(reached.map("{:.0%}".format).where(labelled, "")), padding=2, color=INK)
+    ax.set(xlim=(0.4, len(reached) + 0.6), ylim=(0, 1.12), xlabel="algorithms kept")
+    ax.set_ylabel("share of the possible gain")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     return ax
 
 
 def plot_cactus(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
     """Draw each algorithm's sorted runs. The first five by Shapley value are named, and at most 100 drawn."""
-    ax, curves = ax or new_axes(4.0), portfolio.cactus.iloc[:, : _MOST_CURVES + 1]
+    ax = ax or drawing.new_axes(3.8)
+    curves = portfolio.cactus.iloc[:, : MOST_CURVES + 1]
     styles = [("black", "-"), *zip(COLOURS, _DASHES, strict=False)]
-    lines = [
-        ax.plot(curve, color=colour, linestyle=dash, zorder=3)[0]
-        for (_, curve), (colour, dash) in zip(curves.items(), styles, strict=False)
-    ]
+    lines = []
+    for (_, curve), (colour, dash) in zip(curves.items(), styles, strict=False):
+        lines += ax.plot(curve, color=colour, linestyle=dash, zorder=3)
     ax.plot(curves.index, curves.iloc[:, len(lines) :].to_numpy(), color=GREY, linewidth=0.6)
-    blanks = [" "] * len(lines)  # Matplotlib would drop a name that starts with an underscore.
-    legend = ax.legend(lines, blanks, frameon=False, ncols=2, loc="lower left", bbox_to_anchor=(0, 1), fontsize=9)
-    for text, name in zip(legend.get_texts(), curves.columns, strict=False):
-        text.set(text=label(name), parse_math=False)
+    drawing.legend_above(ax, lines, [drawing.label(name, 18) for name in curves.columns[: len(lines)]])
     if portfolio.cutoff and (curves > 0).any(axis=None):
         ax.set_yscale("log")
-        ax.yaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
+        ax.yaxis.set(major_formatter="{x:g}", minor_locator=NullLocator())
         ax.set_ylim(min(ax.get_ylim()[0], portfolio.cutoff / 100), portfolio.cutoff * 1.1)
-    ax.set(
-        xlim=(0, 1.01), xlabel="share of the instances", ylabel="time" if portfolio.cutoff else "distance from the best"
-    )
+    ax.set(xlim=(0, 1.01), xlabel="share of the instances")
+    ax.set_ylabel("time" if portfolio.cutoff else "distance from the best")
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax
 
 
 def plot_algorithms(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
-    """Draw the algorithms in latent space, sized by Shapley value; the first 40 are named."""
-    points, shapley = portfolio.positions, portfolio.algorithms["shapley"]
-    named = points.head(2 * _A_SIDE).sort_values("x")
-    split = np.clip((named["x"] < (named["x"].min() + named["x"].max()) / 2).sum(), len(named) - _A_SIDE, _A_SIDE)
-    ax = ax or new_axes(max(3.4, 0.2 * max(split, len(named) - split)))
+    """Draw the algorithms in latent space, sized by Shapley value. The first 20 are named; those to drop are grey."""
+    points = portfolio.positions
+    named = points.head(MOST_BARS)
+    ax = ax or drawing.new_axes(max(3.2, 0.2 * len(named)))
+    shapley = portfolio.algorithms["shapley"]
     sizes = 12 + 110 * shapley / (shapley.max() or 1)
-    ax.scatter(points["x"], points["y"], sizes, color=BLUE, edgecolors="white", linewidths=0.6, zorder=3)
-    for side, left in ((named.iloc[:split], True), (named.iloc[split:], False)):
-        side_labels(ax, list(side.index), side.to_numpy(), left, most=22)
+    colours = np.where(portfolio.algorithms["keep"], BLUE, GREY)
+    ax.scatter(points["x"], points["y"], sizes, color=colours, edgecolors="white", linewidths=0.6, zorder=3)
+    drawing.side_labels(ax, list(named.index), named.to_numpy())
     ax.set(xticks=[], yticks=[])
     ax.margins(0.08)
     ax.spines[:].set_visible(False)

@@ -5,71 +5,111 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 # Okabe and Ito's colours, which all eyes tell apart; shapes and dashes repeat what they say.
-BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+SKY = "#56B4E9"
+RED = "#D55E00"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, "#000000", "#999999")
 MARKERS = "os^Dv<P>"
-GREY, INK = "#b8bec6", "#39424e"
-WIDTH = 6.0
+GREY = "#b8bec6"
+PALE = "#e2e5ea"
+INK = "#39424e"
+
+WIDTH = 4.5  # inches; across a phone's screen, text of 10 points is then 11 pixels high
 MOST_BARS = 20
+_ROW = 0.2  # inches for a line of text
 
 
 def new_axes(height: float, rows: int = 1, columns: int = 1, **options: Any) -> Any:
+    """The axes of a new figure, as `Figure.subplots` returns them."""
     figure = Figure((WIDTH, height))
     figure.set_layout_engine("constrained", wspace=0.05)
     axes = figure.subplots(rows, columns, **options)
     for ax in figure.axes:
         ax.spines[["top", "right"]].set_visible(False)
         ax.spines[:].set_color(GREY)
-        ax.tick_params(color=GREY, labelcolor=INK, labelsize=9)
+        ax.tick_params(color=GREY, labelcolor=INK)
     return axes
 
 
 def bar_axes(count: int, columns: int = 1) -> Any:
-    return new_axes(1.1 + min(0.22 * max(count, 3), 1.5 + 0.14 * count), columns=columns)
+    """New axes with a line of text for each of so many bars."""
+    return new_axes(0.9 + _ROW * max(count, 3), columns=columns)
 
 
-def label(name: object, most: int = 28) -> str:
+def label(name: object, most: int = 24) -> str:
     """A user's name on one short line. Draw it with `parse_math=False`."""
     text = "".join(character if character.isprintable() else " " for character in str(name))
-    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}"
+    if len(text) <= most:
+        return text
+    half = most // 2
+    return f"{text[: half - 1]}…{text[-half:]}"
 
 
-def bars(ax: Axes, values: pd.Series, colour: Any = BLUE, named: bool = True, **options: Any) -> None:
-    """Horizontal bars, the first on top."""
+def bars(ax: Axes, values: pd.Series, colour: Any = BLUE, named: bool = True, most: int = 24, **options: Any) -> None:
+    """Horizontal bars, the first on top, with names of at most so many letters."""
     rows = np.arange(len(values))
-    ax.barh(rows + options.pop("shift", 0), values, color=colour, **{"height": 0.72, **options})
-    ax.set_yticks(rows, [label(name) if named else "" for name in values.index], parse_math=False)
+    ax.barh(rows, values, height=0.72, color=colour, **options)
+    ax.set_yticks(rows if named else [], [label(name, most) for name in values.index if named], parse_math=False)
     ax.tick_params(axis="y", length=0)
     ax.set_ylim(max(len(values), 1) - 0.4, -0.6)
-    ax.xaxis.set_major_locator(MaxNLocator(3))
-    ax.grid(axis="x", color="#e6e9ed")
+    ax.xaxis.set_major_locator(MaxNLocator(2))
+    ax.grid(axis="x", color=PALE)
     ax.set_axisbelow(True)
     ax.axvline(0, color=INK, linewidth=0.6)
 
 
-def side_labels(ax: Axes, names: Sequence[str], points: np.ndarray, left: bool = False, most: int = 28) -> None:
-    """Names evenly spaced beside the axes, each with a line to its point."""
+def side_labels(ax: Axes, names: Sequence[str], points: np.ndarray) -> None:
+    """Names evenly spaced to the right of the axes, each with a line to its point."""
+    line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "relpos": (0, 0.5)}
     for place, row in enumerate(np.argsort(points[:, 1], kind="stable")):
         ax.annotate(
-            label(names[row], most),
+            label(names[row], 20),
             points[row],
-            (-0.04 if left else 1.08, (place + 0.5) / len(names)),
+            (1.1, (place + 0.5) / len(names)),
             textcoords="axes fraction",
-            arrowprops={"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "relpos": (int(left), 0.5)},
+            arrowprops=line,
             annotation_clip=False,
             parse_math=False,
             zorder=2,
-            ha="right" if left else "left",
             va="center",
-            fontsize=8.5,
             color=INK,
         )
 
 
-def legend_above(ax: Axes, columns: int = 3) -> None:
-    ax.legend(frameon=False, ncols=columns, loc="lower left", bbox_to_anchor=(0, 1), fontsize=9, borderaxespad=0.2)
+def legend_above(ax: Axes, handles: Sequence[Artist], names: Sequence[str], columns: int = 2) -> None:
+    """A legend whose names stay text."""
+    blanks = [" "] * len(handles)  # Matplotlib would drop a name that starts with an underscore.
+    spacing = {"borderaxespad": 0.2, "borderpad": 0, "columnspacing": 1, "handlelength": 1.6, "handletextpad": 0.5}
+    legend = ax.legend(
+        handles, blanks, frameon=False, ncols=columns, loc="lower right", bbox_to_anchor=(1, 1), **spacing
+    )
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, parse_math=False)
+
+
+def gaps_with_intervals(ax: Axes, x: Any, gap: Any, low: Any, high: Any, top: float, **style: Any) -> Artist:
+    """A line of remaining gaps with a whisker for each interval. One without an end runs to the top, uncapped."""
+    ax.vlines(x, np.clip(low, 0, top), np.clip(high, 0, top), color=style["color"], linewidth=1.2)
+    ax.plot([*x, *x], [*low, *high], "_", color=style["color"])
+    (line,) = ax.plot(x, gap, linewidth=2, zorder=3, clip_on=False, **style)
+    return line
+
+
+def gap_axis(ax: Axes, values: Any, least_top: float = 1.0) -> float:
+    """Make the y axis one of remaining gaps that holds all these values, and return its top."""
+    values = np.asarray(values, float)
+    top = 1.06 * values[np.isfinite(values)].max(initial=least_top)
+    if top > 4:  # One wide interval would otherwise flatten all that lies between 0 and 1.
+        ax.set_yscale("symlog", linthresh=1)
+        ax.yaxis.set_major_formatter("{x:g}")
+    ax.set(ylim=(0, top), ylabel="remaining gap (0 is perfect)")
+    return top

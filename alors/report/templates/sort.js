@@ -1,13 +1,23 @@
-// Numbers sort by their exact key, the highest first; a second click turns the order. Empty cells stay last.
-for (const header of document.querySelectorAll("th")) {
-  header.addEventListener("click", () => {
-    const table = header.closest("table"), body = table.tBodies[0], numeric = header.classList.contains("n");
-    const before = header.getAttribute("aria-sort"), up = before ? before === "descending" : !numeric;
-    for (const other of table.querySelectorAll("th")) other.removeAttribute("aria-sort");
-    header.setAttribute("aria-sort", up ? "ascending" : "descending");
-    const key = (row) => row.cells[header.cellIndex].dataset.key ?? row.cells[header.cellIndex].textContent;
-    const order = (a, b) => (numeric ? a - b : a.localeCompare(b, undefined, { numeric: true }));
-    const compare = (a, b) => (a === "") - (b === "") || (up ? order(a, b) : order(b, a));
-    body.append(...[...body.rows].sort((a, b) => compare(key(a), key(b))));
-  });
+// A click on a header sorts by its column, numbers from the highest; a second click turns the order.
+// Numbers sort by their exact value, empty cells stay last, and ties keep the order in which the page came.
+for (const table of document.querySelectorAll("table")) {
+  const body = table.tBodies[0];
+  const originalRows = [...body.rows];
+  const headers = [...table.querySelectorAll("th")];
+
+  for (const header of headers) {
+    const numeric = header.classList.contains("number");
+    const keyOf = (row) => row.cells[header.cellIndex].dataset.key ?? row.cells[header.cellIndex].textContent;
+    const toNumber = (key) => Number(key.replace("inf", "Infinity"));
+    const order = (a, b) => (numeric ? toNumber(a) - toNumber(b) : a.localeCompare(b, undefined, { numeric: true }));
+
+    header.addEventListener("click", () => {
+      const before = header.getAttribute("aria-sort");
+      const ascending = before ? before === "descending" : !numeric;
+      const compare = (a, b) => (a === "") - (b === "") || (ascending ? order(a, b) : order(b, a)) || 0;
+      headers.forEach((other) => other.removeAttribute("aria-sort"));
+      header.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+      body.append(...[...originalRows].sort((a, b) => compare(keyOf(a), keyOf(b))));
+    });
+  }
 }

@@ -1,51 +1,12 @@
-from itertools import combinations, permutations
-
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.spatial.distance import pdist
+from diagnostic_cases import RNG, noise, planted, two_kinds
 
 from alors import Alors, FeatureStep, InputError, Scenario
 from alors.coldstart import Forest
 from alors.completion import Bayesian
-from alors.diagnostics import (
-    _portfolio,
-    compare_clusters,
-    diagnose,
-    distortion,
-    explain,
-    feature_relevance,
-    portfolio,
-    score_features,
-    step_gains,
-)
-
-RNG = np.random.default_rng
-
-
-def planted(n=150, m=10):
-    """Losses of rank three, and the three causes."""
-    rng = RNG(0)
-    causes = pd.DataFrame(rng.normal(size=(n, 3)), columns=["a", "b", "c"])
-    return causes @ np.linalg.qr(rng.normal(size=(m, 3)))[0].T + rng.normal(0, 0.03, (n, m)), causes
-
-
-def noise(n, *names):
-    return pd.DataFrame(RNG(1).normal(size=(n, len(names))), columns=names)
-
-
-def two_kinds(n=80):
-    """Times of 1 or 50: "left" is fast where `side` is negative, and "right" elsewhere."""
-    side = np.linspace(-1, 1, n) + np.repeat([-1, 1], n // 2)
-    times = pd.DataFrame({"left": np.where(side < 0, 1, 50), "right": np.where(side < 0, 50, 1)})
-    return times + RNG(0).random((n, 2)) / 10, noise(n, "noise").assign(side=side)
-
-
-def diagnosis_of(performance, features=None, hide=0, **options):
-    folds = pd.Series(np.arange(len(performance)) % 3)
-    return diagnose(Scenario(performance, features, folds=folds, **options).hide(hide))
+from alors.diagnostics import compare_clusters, distortion, explain, feature_relevance, score_features, step_gains
 
 
 def test_distortion_of_a_case_worked_on_paper():
@@ -62,7 +23,8 @@ def test_distortion_of_a_case_worked_on_paper():
 
 
 def test_distortion_ignores_units_and_rotation():
-    factors, features = planted(40)[1], noise(40, "x", "y")
+    _, factors = planted(40)
+    features = noise(40, "x", "y")
     turned = 7 * factors @ np.linalg.qr(RNG(2).normal(size=(3, 3)))[0]
     pd.testing.assert_frame_equal(distortion(factors, features), distortion(turned, 5 - 1000 * features))
 
@@ -130,67 +92,21 @@ def test_a_step_is_weighed_against_its_cost():
     assert table.loc["dear", "net"] < 0 and table.loc["dear", "added"] == pytest.approx(-40, abs=1)
 
 
-@pytest.mark.parametrize("maximize", [False, True])
-def test_good_features_work_well(maximize):
+def test_of_ten_steps_only_the_one_that_is_not_noise_pays():
+    times, features = two_kinds()
+    features = noise(80, *"abcdefghi").assign(side=features["side"])
+    steps = {name: FeatureStep((name,), ("side",)) for name in "abcdefghi"} | {"side": FeatureStep(("side",))}
+    table = step_gains(Scenario(times, features, cutoff=100, steps=steps))
+    assert (table["net"] > 20).all()  # With its prerequisite, every step beats the single best.
+    assert table.index[table["pays"]].tolist() == ["side"]
+    assert table["pays"].equals(table["low"] > 0)
+
+
+def test_a_heavy_tail_does_not_hide_a_feature_that_has_signal():
     loss, causes = planted()
-    result = diagnosis_of(-loss if maximize else loss, causes, maximize=maximize)
-    assert result.finding == "working well"
-    assert result.curves["cold_start"].is_monotonic_increasing and result.curves.loc[0, "completion"] == 0
-    assert f"{1 - result.evaluation.gap:.0%}" in result.verdict and result.verdict in repr(result)
-
-
-@pytest.mark.parametrize(("algorithms", "hide"), [(10, 0), (16, 0.5), (3, 0)])
-def test_useless_features_are_inadequate(algorithms, hide):
-    assert diagnosis_of(planted(m=algorithms)[0], noise(150, "x", "y"), hide).finding == "inadequate features"
-
-
-@pytest.mark.parametrize(("instances", "hide"), [(150, 0.92), (150, 1), (15, 0)])
-def test_too_few_runs(instances, hide):
-    assert diagnosis_of(*planted(instances, 20), hide).finding == "too few runs"
-
-
-def test_a_dominant_algorithm_leaves_nothing_to_gain():
-    times = two_kinds()[0].assign(fast=1.0)
-    times.loc[0, "left"] = 0.9
-    assert diagnosis_of(times, cutoff=100).finding == "nothing to gain"
-    assert diagnosis_of(times.drop(columns="fast"), cutoff=100).finding == "no features"
-
-
-def test_portfolio_of_a_small_table():
-    times = pd.DataFrame({"a": [1, 4, np.inf, np.inf], "b": [1, 2, 9, np.inf], "c": [5, 8, 3, np.inf], "idle": np.nan})
-    result = portfolio(Scenario(times, cutoff=10))
-    table = result.algorithms.sort_index()
-    assert table["wins"].to_dict() == {"a": 0.5, "b": 1.5, "c": 1}
-    assert table["marginal"].tolist() == [0, 2 / 4, 6 / 4]
-    assert table["solved"].tolist() == [0.5, 0.75, 0.75]
-    assert result.subsets["algorithms"].tolist() == [["b"], ["b", "c"], ["a", "b", "c"]]
-    assert result.subsets["gap"].tolist() == [1, 0, 0]
-    np.testing.assert_array_equal(result.cactus[["(virtual best)", "a"]].T, [[1, 2, 3, np.nan], [1, 4, np.nan, np.nan]])
-
-
-@given(st.integers(0, 10**6), st.integers(1, 5), st.booleans())
-def test_shapley_values_and_subsets_equal_brute_force(seed, m, maximize):
-    loss = pd.DataFrame(RNG(seed).integers(0, 6, (7, m)), columns=list("abcde")[:m])
-    result, sign = portfolio(Scenario(-loss if maximize else loss, maximize=maximize)), -1 if maximize else 1
-    best = {frozenset(s): loss[list(s)].min(axis=1).mean() for k in range(1, m + 1) for s in combinations(loss, k)}
-    best[frozenset()] = loss.max(axis=1).mean()
-    for name, value in result.algorithms["shapley"].items():
-        before = [frozenset(order[: order.index(name)]) for order in permutations(loss)]
-        assert value == pytest.approx(np.mean([best[s] - best[s | {name}] for s in before]))
-    for size, value in result.subsets["performance"].items():
-        assert sign * value == pytest.approx(min(mean for s, mean in best.items() if len(s) == size))
-
-
-def test_exchanges_drop_the_generalist_that_a_greedy_search_keeps(monkeypatch):
-    monkeypatch.setattr(_portfolio, "_MOST_SEARCHED", 0)
-    pair = portfolio(Scenario(pd.DataFrame({"all": [4, 4], "x": [0, 9], "y": [9, 0]}))).subsets.loc[2]
-    assert pair["algorithms"] == ["x", "y"] and not pair["exhaustive"]
-
-
-def test_twin_algorithms_lie_together():
-    loss = planted(60, 4)[0]
-    positions = portfolio(Scenario(loss.assign(twin=loss[0]))).positions
-    assert np.linalg.norm(positions.loc["0"] - positions.loc["twin"]) < 1e-6 * pdist(positions).max()
+    table = score_features(Scenario(loss), np.exp(10 * causes[["a"]]).assign(plain=causes["a"]))
+    assert table.loc["a", "keep"]
+    assert table.loc["a", "rank_agreement"] == table.loc["plain", "rank_agreement"] > 0.5
 
 
 @pytest.mark.parametrize("sign", [1, -1])

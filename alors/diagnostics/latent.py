@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,7 @@ from alors.inference.belief import Belief
 from alors.selectors import Alors
 from alors.support.numerics import low_rank
 
-FOLDS = 3
-TREES = 60
+_QUICK_FOLDS = 3  # A trial that only compares settings need not train on nine tenths of the instances.
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,24 @@ class Latent:
         if isinstance(source, Latent):
             return source
         if isinstance(source, Scenario):
-            scenario, completion, names = source.sorted_by_name(), from_runs_alone(source), source.features.columns
-        elif isinstance(source, Alors):
+            return cls._from_parts(source.sorted_by_name(), from_runs_alone(source), source.features.columns)
+        if isinstance(source, Alors):
             check_is_fitted(source)
-            scenario, completion, names = source.scenario_, source.completion_, source.feature_names_
-        else:
-            raise InputError(f"give a Scenario or a fitted Alors, not a {type(source).__name__}")
+            return cls._from_parts(source.scenario_, source.completion_, source.feature_names_)
+        raise InputError(f"give a Scenario or a fitted Alors, not a {type(source).__name__}")
+
+    @classmethod
+    def _from_parts(cls, scenario: Scenario, completion: Completion, feature_order: pd.Index) -> "Latent":
         tested = copy.copy(with_runs(scenario))
-        tested.features, run = tested.features[names], scenario.instances.isin(tested.instances)
-        factors = completion.instance_factors_.to_numpy()[run], completion.algorithm_factors_.to_numpy()
-        return cls(tested, completion.belief_[run], *factors)
+        tested.features = tested.features[feature_order]
+        rows = scenario.instances.isin(tested.instances)
+        factors = completion.instance_factors_.to_numpy()[rows]
+        return cls(tested, completion.belief_[rows], factors, completion.algorithm_factors_.to_numpy())
+
+    @cached_property
+    def loss(self) -> pd.DataFrame:
+        """The completed table: a known loss stands, and the others are expected ones."""
+        return pd.DataFrame(self.belief.expected(), self.scenario.instances, self.scenario.algorithms)
 
     @property
     def features(self) -> pd.DataFrame:
@@ -59,29 +67,39 @@ Source = Scenario | Alors | Latent
 
 def from_runs_alone(scenario: Scenario) -> Completion:
     """A completion that has not seen the features; otherwise they would be judged against their own echo."""
-    blind = copy.copy(scenario)
-    blind.features = scenario.features.iloc[:, :0]
-    return Bayesian(random_state=0).fit(blind)
+    featureless = copy.copy(scenario)
+    featureless.features = scenario.features.iloc[:, :0]
+    return Bayesian(random_state=0).fit(featureless)
 
 
 def has_features(scenario: Scenario) -> bool:
     return bool(Encoder.of(scenario.features).names)
 
 
-def few_folds(scenario: Scenario, seed: int | None) -> pd.Series:
+def has_feature_costs(scenario: Scenario) -> bool:
+    return scenario.objective.is_runtime and bool(scenario.feature_costs.to_numpy().any())
+
+
+def quick_folds(scenario: Scenario, seed: int | None) -> pd.Series:
     """The folds of `evaluate`, merged into three."""
-    return (assign_folds(scenario, seed=seed).rank(method="dense") % FOLDS).astype(int)
+    return (assign_folds(scenario, seed=seed).rank(method="dense") % _QUICK_FOLDS).astype(int)
 
 
 def held_out_masks(scenario: Scenario, seed: int | None) -> list[np.ndarray]:
-    folds = few_folds(scenario, seed).to_numpy()
+    folds = quick_folds(scenario, seed).to_numpy()
     return [folds == fold for fold in np.unique(folds)]
+
+
+def as_ranks(column: pd.Series) -> pd.Series:
+    """A numeric feature as ranks, which no outlier can rule; a categorical one as it is."""
+    return column.rank() if pd.api.types.is_numeric_dtype(column) else column
 
 
 def unit_columns(column: pd.Series) -> np.ndarray:
     """A feature in [0, 1], NaN where missing. Categories get a column each, and two of them lie 1 apart in all."""
     if pd.api.types.is_numeric_dtype(column):
-        values = ((column - column.min()) / (column.max() - column.min() or 1)).to_numpy(float)[:, None]
+        scaled = (column - column.min()) / (column.max() - column.min() or 1)
+        values = scaled.to_numpy(float)[:, None]
     else:
         frequent = Encoder.of(column.to_frame("x")).categories.get("x", [])
         codes = pd.Index(frequent).get_indexer(as_ids(column))
@@ -91,5 +109,5 @@ def unit_columns(column: pd.Series) -> np.ndarray:
 
 def plane(points: np.ndarray) -> np.ndarray:
     """Classical multidimensional scaling: for Euclidean distances, that is the two leading principal components."""
-    flat = low_rank(points - points.mean(axis=0), 2)[0]
+    flat, _ = low_rank(points - points.mean(axis=0), 2)
     return np.pad(flat, ((0, 0), (0, 2 - flat.shape[1])))

@@ -1,0 +1,100 @@
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+import report_cases as cases
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from alors import InputError, Scenario, Schedule, diagnostics
+from alors import report as plots
+from alors.report.drawing import BLUE, GREY
+
+
+@pytest.fixture(scope="module")
+def report():
+    return cases.report_of(cases.works)
+
+
+def drawn_texts(figure):
+    """Each text that is drawn, with its box. Only drawing tells which tick labels are shown."""
+    drawn = {}
+    canvas = FigureCanvasAgg(figure)
+    figure.get_layout_engine().execute(figure)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Text, "draw", lambda text, _: drawn.setdefault(text))
+        figure.set_layout_engine(None)
+        canvas.draw()
+    return [(text.get_text(), Text.get_window_extent(text)) for text in drawn if text.get_visible() and text.get_text()]
+
+
+def test_no_labels_overlap_with_many_long_names(report):
+    names = [f"{number:03} a very long name that goes on and on, with WIDE LETTERS {number}" for number in range(115)]
+    times, _ = cases.niches(62, 25)
+    portfolio = diagnostics.portfolio(Scenario(times.set_axis(names[:25], axis=1), cutoff=cases.CUTOFF))
+    relevance = report.relevance.sample(115, replace=True, random_state=0).set_axis(names)
+    figures = replace(report, portfolio=portfolio, relevance=relevance).figures()
+    distortion = pd.DataFrame(np.random.default_rng(0).random((40, 115)), columns=names)
+    figures["all bands"] = plots.plot_distortion(distortion).figure
+    for name, figure in figures.items():
+        boxes = drawn_texts(figure)
+        assert boxes, name
+        assert not [text for text, box in boxes if figure.bbox.padded(1).count_contains(box.corners()) < 4], name
+        assert not [(a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.overlaps(other)], name
+
+
+def test_the_diagnosis_says_so_if_there_is_no_gap_to_draw():
+    ax = plots.plot_diagnosis(cases.report_of(cases.nothing_to_gain).diagnosis)
+    assert [text.get_text() for text in ax.texts] == ["There is no gap to close."]
+
+
+def test_plots_draw_on_the_axes_that_they_are_given(report):
+    one, two, *four = Figure().subplots(6)
+    assert plots.plot_cactus(report.portfolio, one) is one
+    assert len(one.lines) == len(report.scenario.algorithms) + 1
+    plots.plot_distortion(report.distortion, two)
+    top = two.collections[-1].get_paths()[0].vertices[:, 1].max()
+    assert top == pytest.approx(report.distortion.quantile(0.98).sum())
+    plots.plot_clusters(report.clusters, np.reshape(four, (2, 2)))
+    assert [len(ax.collections) for ax in four] == report.clusters.spaces["clusters"].repeat(2).tolist()
+
+
+def test_bands_are_ordered_by_their_share_of_the_shuffled_baseline():
+    own = pd.DataFrame({"thin but useless": [0.1] * 5, "thick but good": [0.2] * 5})
+    ax = plots.plot_distortion(own, shuffled=pd.DataFrame({"thin but useless": [0.1] * 5, "thick but good": [0.8] * 5}))
+    assert [text.get_text() for text in ax.texts] == ["thick but good", "thin but useless"]
+    assert ax.get_ylim() == pytest.approx((0, 0.9))
+
+
+@pytest.mark.parametrize("high", [2.5, 40])
+def test_intervals_stay_inside_their_axes(report, high):
+    curves = report.diagnosis.curves.assign(completion_high=[0.1, np.inf, high])
+    ax = plots.plot_diagnosis(replace(report.diagnosis, curves=curves))
+    whiskers = np.concatenate([np.concatenate(lines.get_segments())[:, 1] for lines in ax.collections])
+    assert 0 <= whiskers.min() < high < whiskers.max() == ax.get_ylim()[1]
+
+
+def test_colours_follow_the_flags(report):
+    def colours(ax):
+        return [to_hex(bar.get_facecolor()) for bar in ax.patches]
+
+    assert colours(plots.plot_relevance(report.relevance)[0]) == [BLUE.lower(), GREY]
+    assert colours(plots.plot_steps(report.steps)) == [BLUE.lower(), GREY]
+    blue = [colour != GREY for colour in colours(plots.plot_contributions(report.portfolio)[0])]
+    assert blue == report.portfolio.algorithms["keep"].tolist()
+
+
+def test_a_plan_is_drawn_as_it_would_be_played():
+    times, features = cases.niches(6)
+    scenario = Scenario(times, features, cutoff=100, feature_costs=pd.DataFrame({"features": 7.0}, times.index))
+    first = {"presolve": (("solver0", 3),), "steps": ("features",), "hedges": (("solver1", 20),), "main": "solver2"}
+    ax = plots.plot_plan(Schedule(**first, alongside=(Schedule(main="solver1"),)), scenario, "0")
+    ends = [(round(bar.get_center()[1]), bar.get_x() + bar.get_width()) for bar in ax.patches]
+    assert ends == [(0, 3), (0, 10), (0, 30), (0, 100), (1, 100)]
+    assert [text.get_text() for text in ax.texts] == ["1", "2", "3", "2"]
+    with pytest.raises(InputError, match="only if the measure is a runtime"):
+        plots.plot_plan(Schedule(main="solver0"), Scenario(times), "0")
