@@ -15,7 +15,7 @@ from made_scenarios import niches, with_steps
 from alors import Alors, Scenario
 from alors.coldstart import Forest, NeuralNetwork
 from alors.completion import LeastSquares, Neighbours
-from alors.selectors import _model_file
+from alors.inference import model_file
 
 FOLDER = Path(__file__).parent / "model_files"
 NEW = pd.DataFrame({"f0": [0.0, 1.05, np.nan], "f1": [0.3, np.nan, 0.8], "kind": ["u", "v", "new"]}, ["x", "y", "z"])
@@ -50,7 +50,7 @@ def answers(model):
 
 
 if __name__ == "__main__":
-    folder = FOLDER / f"format-{_model_file.version()}"
+    folder = FOLDER / f"format-{model_file.VERSION}"
     folder.mkdir(parents=True, exist_ok=True)
     for name, model in models().items():
         model.save(folder / f"{name}.alors")

@@ -11,9 +11,9 @@ import click
 import pandas as pd
 
 from alors.cli._exclude import exclude_option, remaining
-from alors.cli._model import is_model
 from alors.data.scenario import Scenario
 from alors.errors import InputError
+from alors.inference.model_file import is_model
 from alors.running.portfolio import is_portfolio
 from aslib_loaders import load_aslib, load_openml, load_openml_export, load_portfolio, load_tables
 from aslib_loaders.aslib.catalogue import example_path, is_aslib

@@ -23,10 +23,11 @@ def complete(scenario: Scenario, output: Path, uncertainty: bool, as_json: bool,
     """Fill in the runs that were never made, with their expected values."""
     with working("completing"):
         model = Bayesian(random_state=seed).fit(scenario)
-    known = scenario.performance.notna().to_numpy()
+    known = scenario.loss.notna().to_numpy()
     write_table(model.uncertainty().assign(known=known.ravel()) if uncertainty else model.complete(), output)
+    objective = scenario.objective
     counts = {"known": known.sum(), "filled": (~known).sum()}
-    unit = f" Values are PAR10: a failure is {scenario.penalty:g}." if scenario.cutoff else ""
+    unit = f" Values are {objective.score_name}: a failure is {objective.penalty:g}." if objective.is_runtime else ""
     note("Wrote {}: {known:,} cells were known, and {filled:,} were filled in.{}".format(output, unit, **counts))
     if as_json:
         echo_json({"output": str(output), **counts})

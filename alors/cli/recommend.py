@@ -6,11 +6,11 @@ import click
 import pandas as pd
 
 from alors.cli._messages import note
-from alors.cli._model import Query, model_options
+from alors.cli._model import model_options
 from alors.cli._options import json_option, table_option
-from alors.cli._output import give_rows, working
-from alors.data.scenario import Scenario
-from alors.selectors import Alors
+from alors.cli._output import give_rows
+from alors.inference.model import Model
+from alors.selectors.advice import Advice
 
 
 @click.command()
@@ -18,27 +18,29 @@ from alors.selectors import Alors
 @click.option("--top", metavar="K", type=click.IntRange(1), default=1, help="Show each instance's K best algorithms.")
 @table_option("-o", "--output", help="Write the rows to this CSV file.")
 @json_option
-def recommend(model: Alors, query: Query, top: int, output: Path | None, as_json: bool) -> None:
+def recommend(advice: Advice, top: int, output: Path | None, as_json: bool) -> None:
     """Tell which algorithm to run on each new instance."""
-    with working("recommending"):
-        rows = _best(model, query, top)
-    hidden = ["low", "high"] if model.scenario_.cutoff else ["chance"]
-    give_rows(rows, hidden + ["rank"] * (top == 1), as_json, output)
+    hidden = ["low", "high"] if advice.model.objective.is_runtime else ["chance"]
+    if top == 1:
+        hidden.append("rank")
+    give_rows(_best(advice, top), hidden, as_json, output)
     if not as_json:
-        note(_legend(model.scenario_))
+        note(_legend(advice.model))
 
 
-def _legend(trained: Scenario) -> str:
-    if trained.cutoff:
-        return f"expected: PAR10, with a failure as {trained.penalty:g}; chance: of solving within {trained.cutoff:g}"
-    better = "higher" if trained.maximize else "lower"
-    return f"expected: {trained.measure}, where {better} is better; low to high: its 80% interval"
+def _legend(model: Model) -> str:
+    objective = model.objective
+    if objective.is_runtime:
+        expected = f"{objective.score_name}, with a failure as {objective.penalty:g}"
+        return f"expected: {expected}; chance: of solving within {objective.cutoff:g}"
+    better = "higher" if objective.maximize else "lower"
+    return f"expected: {model.names.measure}, where {better} is better; low to high: its 80% interval"
 
 
-def _best(model: Alors, query: Query, top: int) -> pd.DataFrame:
-    ranks = model.rank(**query)
+def _best(advice: Advice, top: int) -> pd.DataFrame:
+    ranks = advice.rank()
     order = ranks.to_numpy().argsort(axis=1)[:, :top]
     cells = pd.MultiIndex.from_arrays([ranks.index.repeat(order.shape[1]), ranks.columns[order.ravel()]])
-    rows = model.uncertainty(**query).reindex(cells).rename_axis(["instance", "algorithm"]).reset_index()
+    rows = advice.uncertainty().reindex(cells).rename_axis(["instance", "algorithm"]).reset_index()
     rows.insert(1, "rank", rows.index % order.shape[1] + 1)
     return rows

@@ -7,13 +7,13 @@ import click
 import pandas as pd
 
 from alors.cli._messages import note
-from alors.cli._model import is_model, load_query, runs_option
+from alors.cli._model import load_advice, runs_option
 from alors.cli._options import json_option, refuse_options, seed_option, table_option
 from alors.cli._output import give_rows, working
 from alors.cli._source import load_source, only, unread_source_options
 from alors.collecting import suggestions
 from alors.errors import InputError
-from alors.selectors import Alors
+from alors.inference.model_file import is_model, load_model
 from aslib_loaders.tables.costs import read_run_costs
 
 _OVER_BUDGET = "No run that is left fits the budget. Until a table has runs, each is expected to take a whole cutoff."
@@ -69,8 +69,8 @@ def _for_instances(
     source: str, given: dict[str, Any], runs: str | None, costs: str | None, seed: int, **limits: Any
 ) -> pd.DataFrame:
     refuse_options(["seed"], "with a model, whose suggestions are not random")
-    model = Alors.load(source)
-    query = load_query(model, only(given, ["features"], "a model").get("features"), runs)
-    times = read_run_costs(costs, model._query(**query)[0].index, model.algorithms_) if costs else None
+    model = load_model(source)
+    advice = load_advice(model, only(given, ["features"], "a model").get("features"), runs)
+    times = read_run_costs(costs, advice.instances, pd.Index(model.names.given_algorithms)) if costs else None
     with working("choosing"):
-        return model.suggest(**query, costs=times, **limits)
+        return advice.suggest(costs=times, **limits)

@@ -1,17 +1,21 @@
-"""A forest from features to latent factors, kept as plain arrays."""
+"""A forest from features to latent factors."""
 
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import check_random_state
 
-from alors.coldstart.base import ColdStart, Neighbourhoods, equal_weights
+from alors.coldstart.base import ColdStart
+from alors.coldstart.neighbourhoods import Neighbourhoods, equal_weights
+from alors.data.encoder import usual_range
 from alors.errors import InputError, require_counts, require_known
+from alors.inference.locators import Trees
 
-_SAMPLE_SHARE = 0.8
-_CHUNK = 2000
+_SAMPLE_SHARE = 0.8  # The other fifth of the trees give each instance's held-out prediction.
+_MOST_LEAVES = 1500  # It bounds a tree's time and size on large tables.
 
 
 class Forest(ColdStart):
@@ -31,6 +35,8 @@ class Forest(ColdStart):
         Random thresholds give extremely randomised trees (Geurts et al. 2006), the best ones a random forest.
     """
 
+    locator_: Trees
+
     def __init__(
         self,
         *,
@@ -48,67 +54,73 @@ class Forest(ColdStart):
         self.splitter = splitter
         self.random_state = random_state
 
-    def predict(self, features: np.ndarray) -> np.ndarray:
-        return self._neighbourhoods(features).average(self.factors_)
-
-    def _fit_held_out(self, features: np.ndarray, factors: np.ndarray) -> Neighbourhoods:
-        features, n = np.ascontiguousarray(features, np.float32), len(features)
-        n_trees = int(np.clip(100_000 // n, 100, 300)) if self.n_trees is None else self.n_trees
-        require_counts(n_trees=n_trees, min_leaf=self.min_leaf or 1, max_samples=self.max_samples)
-        require_known([self.splitter], ["random", "best"], "splitter")
-        if not 0 < self.max_features <= 1:
-            raise InputError(f"max_features must be a share above 0 and up to 1, not {self.max_features!r}")
+    def fit_held_out(self, features: np.ndarray, factors: np.ndarray, groups: np.ndarray) -> Neighbourhoods:
+        # One absurd value would draw nearly every random threshold into the gap between it and all others.
+        features = np.ascontiguousarray(np.clip(features, *usual_range(features)), np.float32)
+        n_trees = int(np.clip(100_000 // len(features), 100, 300)) if self.n_trees is None else self.n_trees
+        self._check(n_trees)
         rng = check_random_state(self.random_state)
-        size = max(1, min(int(_SAMPLE_SHARE * n), self.max_samples))
-        in_bag = np.array([rng.permutation(n) < size for _ in range(n_trees)]).T
+        in_bag, out_of_bag = self._bags(groups, n_trees, rng)
         # Rounding keeps floating-point dust, as from a change of units, from deciding between equal splits.
         targets = np.round(factors / (np.abs(factors).max() or 1) * 2**16)
         trees: list[Any] = []
         for rows in in_bag.T:
             with config_context(skip_parameter_validation=bool(trees)):
                 trees.append(self._grow(features[rows], targets[rows], rng))
-        self._store(trees)
-        leaves = self.leaf_[np.array([tree.apply(features) for tree in trees]).T + self.roots_]
-        width = self.leaf_.max() + 1
-        members = equal_weights(leaves, in_bag, width).T.tocsr()
-        members.data = 1 / np.repeat(np.diff(members.indptr), np.diff(members.indptr))
-        self.members_, self.factors_ = members, factors
-        out_of_bag = ~in_bag | in_bag.all(axis=1, keepdims=True)
-        return Neighbourhoods(equal_weights(leaves, out_of_bag, width), members)
+        nodes = _joined_nodes(trees)
+        leaves = nodes["leaf"][np.array([tree.apply(features) for tree in trees]).T + nodes["roots"]]
+        members = equal_weights(leaves, in_bag, nodes["leaf"].max() + 1).T.tocsr()
+        self.locator_ = Trees(**nodes, members=members.indices, starts=members.indptr, training_factors=factors)
+        return self._neighbourhoods(leaves, out_of_bag)
+
+    def neighbourhoods(self, features: np.ndarray) -> Neighbourhoods:
+        """The training instances that stand for each of these."""
+        leaves = self.locator_.leaves(features)
+        return self._neighbourhoods(leaves, np.ones(leaves.shape, bool))
+
+    def _neighbourhoods(self, leaves: np.ndarray, counted: np.ndarray) -> Neighbourhoods:
+        trees = self.locator_
+        sizes = np.diff(trees.starts)
+        shape = len(sizes), len(trees.training_factors)
+        members = csr_array((1 / np.repeat(sizes, sizes), trees.members, trees.starts), shape=shape)
+        return Neighbourhoods(equal_weights(leaves, counted, len(sizes)), members)
+
+    def _check(self, n_trees: int) -> None:
+        require_counts(n_trees=n_trees, min_leaf=self.min_leaf or 1, max_samples=self.max_samples)
+        require_known([self.splitter], ["random", "best"], "splitter")
+        if not 0 < self.max_features <= 1:
+            raise InputError(f"max_features must be a share above 0 and up to 1, not {self.max_features!r}")
+
+    def _bags(self, groups: np.ndarray, n_trees: int, rng: np.random.RandomState) -> tuple[np.ndarray, np.ndarray]:
+        """Instances × trees: whether the tree grows on the instance, and whether it saw none of its group."""
+        n_groups = groups.max() + 1
+        share = min(_SAMPLE_SHARE, self.max_samples / len(groups))
+        size = max(1, int(share * n_groups + 1e-9))
+        in_bag = np.array([rng.permutation(n_groups) < size for _ in range(n_trees)]).T[groups]
+        # With very few trees or groups, an instance may be in every bag. Then all trees have to judge it.
+        return in_bag, ~in_bag | in_bag.all(axis=1, keepdims=True)
 
     def _grow(self, features: np.ndarray, targets: np.ndarray, rng: np.random.RandomState) -> Any:
         tree = DecisionTreeRegressor(
             splitter=self.splitter,
-            min_samples_leaf=self.min_leaf or max(2, len(features) // 1500),
+            min_samples_leaf=self.min_leaf or max(2, len(features) // _MOST_LEAVES),
             max_features=int(np.ceil(self.max_features * features.shape[1])),
             random_state=rng,
         )
         return tree.fit(features, targets, check_input=False).tree_
 
-    def _store(self, trees: list[Any]) -> None:
-        """Number the nodes of all trees in one sequence; a leaf is its own child."""
-        sizes = [tree.node_count for tree in trees]
-        self.roots_ = np.cumsum([0, *sizes[:-1]])
-        children = np.vstack([np.column_stack([tree.children_left, tree.children_right]) for tree in trees])
-        is_leaf, offsets = children[:, :1] < 0, np.repeat(self.roots_, sizes)[:, None]
-        self.children_ = np.where(is_leaf, np.arange(len(children))[:, None], children + offsets).astype(np.int32)
-        self.feature_ = np.concatenate([tree.feature for tree in trees]).clip(0).astype(np.int32)
-        self.threshold_ = np.concatenate([tree.threshold for tree in trees])
-        self.leaf_ = (np.cumsum(is_leaf) - 1).astype(np.int32)
 
-    def _neighbourhoods(self, features: np.ndarray) -> Neighbourhoods:
-        chunks = np.array_split(np.asarray(features, np.float32), len(features) // _CHUNK + 1)
-        leaves = np.vstack([self._leaves(chunk) for chunk in chunks])
-        return Neighbourhoods(equal_weights(leaves, np.ones(leaves.shape, bool), self.members_.shape[0]), self.members_)
-
-    def _leaves(self, features: np.ndarray) -> np.ndarray:
-        """Walk every instance down every tree at once. Children follow their parents, so the walk ends."""
-        nodes = np.tile(self.roots_, len(features))
-        starts = np.repeat(np.arange(len(features)) * features.shape[1], len(self.roots_))
-        values, children, walking = features.ravel(), self.children_.ravel(), np.arange(len(nodes))
-        while len(walking):
-            here = nodes[walking]
-            right = values[starts[walking] + self.feature_[here]] > self.threshold_[here]
-            nodes[walking] = below = children[2 * here + right]
-            walking = walking[below > here]
-        return self.leaf_[nodes].reshape(len(features), len(self.roots_))
+def _joined_nodes(trees: list[Any]) -> dict[str, np.ndarray]:
+    """The nodes of scikit-learn's trees in one sequence, as `Trees` keeps them."""
+    sizes = [tree.node_count for tree in trees]
+    roots = np.cumsum([0, *sizes[:-1]])
+    children = np.vstack([np.column_stack([tree.children_left, tree.children_right]) for tree in trees])
+    is_leaf = children[:, :1] < 0
+    children = np.where(is_leaf, np.arange(len(children))[:, None], children + np.repeat(roots, sizes)[:, None])
+    return {
+        "roots": roots,
+        "children": children.astype(np.int32),
+        "feature": np.concatenate([tree.feature for tree in trees]).clip(0).astype(np.int32),
+        "threshold": np.concatenate([tree.threshold for tree in trees]),
+        "leaf": (np.cumsum(is_leaf) - 1).astype(np.int32),
+    }

@@ -1,7 +1,8 @@
-"""Cold starts that predict a point in the latent space; the training instances nearest to it stand for it."""
+"""Cold starts that predict a point in the latent space. The training instances nearest to it stand for it."""
 
 import warnings
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,46 +14,40 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.neural_network import MLPRegressor
 from sklearn.utils import get_tags
 
-from alors.coldstart.base import ColdStart, Neighbourhoods, equal_weights
-from alors.coldstart.encoding import tamed
+from alors.coldstart.base import ColdStart
+from alors.coldstart.neighbourhoods import Neighbourhoods, equal_weights
+from alors.data.encoder import compressed
 from alors.errors import InputError, require_amounts, require_counts
+from alors.inference.locators import Nearest, Network
 
 _FOLDS = 3
+Regression = Callable[[np.ndarray], np.ndarray]
 
 
-class _PointColdStart(ColdStart):
+class PointColdStart(ColdStart):
+    """A cold start whose held-out predictions come from three folds."""
+
     @abstractmethod
-    def _learn(self, features: np.ndarray, factors: np.ndarray) -> None: ...
+    def _learn(self, inputs: np.ndarray, factors: np.ndarray) -> Regression: ...
 
-    def _fit_held_out(self, features: np.ndarray, factors: np.ndarray) -> Neighbourhoods:
-        self.factors_ = factors
-        everyone = np.arange(len(factors))
-        fold_of = np.random.default_rng(0).permutation(everyone) % _FOLDS  # names often cycle through families
-        nearest = np.zeros((len(factors), self._size), int)
-        for fold in range(_FOLDS if len(factors) > 1 else 0):
-            if (test := fold_of == fold).any():
-                self._learn(features[~test], factors[~test])
-                nearest[test] = self._nearest(features[test], everyone[~test])
-        self._learn(features, factors)
-        return self._equally(nearest)
-
-    def _neighbourhoods(self, features: np.ndarray) -> Neighbourhoods:
-        return self._equally(self._nearest(features, np.arange(len(self.factors_))))
-
-    @property
-    def _size(self) -> int:
-        return int(np.sqrt(len(self.factors_)))
-
-    def _nearest(self, features: np.ndarray, among: np.ndarray) -> np.ndarray:
-        index = NearestNeighbors(n_neighbors=self._size).fit(self.factors_[among])
-        return among[index.kneighbors(self.predict(features), return_distance=False)]
-
-    def _equally(self, nearest: np.ndarray) -> Neighbourhoods:
-        n = len(self.factors_)
-        return Neighbourhoods(equal_weights(nearest, np.ones(nearest.shape, bool), n), eye_array(n, format="csr"))
+    def fit_held_out(self, features: np.ndarray, factors: np.ndarray, groups: np.ndarray) -> Neighbourhoods:
+        inputs = compressed(features)
+        fold_of = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % _FOLDS
+        folds = np.unique(fold_of)
+        nearest = np.zeros((len(factors), int(np.sqrt(len(factors)))), int)
+        for fold in folds if len(folds) > 1 else ():
+            test = fold_of == fold
+            train = np.flatnonzero(~test)
+            points = self._learn(inputs[train], factors[train])(inputs[test])
+            index = NearestNeighbors(n_neighbors=min(nearest.shape[1], len(train))).fit(factors[train])
+            found = train[index.kneighbors(points, return_distance=False)]
+            nearest[test] = found[:, np.arange(nearest.shape[1]) % found.shape[1]]
+        self.locator_ = Nearest(self._learn(inputs, factors), factors)
+        weights = equal_weights(nearest, np.ones(nearest.shape, bool), len(factors))
+        return Neighbourhoods(weights, eye_array(len(factors), format="csr"))
 
 
-class NeuralNetwork(_PointColdStart):
+class NeuralNetwork(PointColdStart):
     """A network with one hidden layer of rectified units, trained by Adam on squared error with an L2 penalty."""
 
     def __init__(
@@ -63,7 +58,7 @@ class NeuralNetwork(_PointColdStart):
         self.n_epochs = n_epochs
         self.random_state = random_state
 
-    def _learn(self, features: np.ndarray, factors: np.ndarray) -> None:
+    def _learn(self, inputs: np.ndarray, factors: np.ndarray) -> Network:
         require_counts(n_hidden=self.n_hidden, n_epochs=self.n_epochs)
         require_amounts(penalty=self.penalty)
         network = MLPRegressor(
@@ -73,30 +68,28 @@ class NeuralNetwork(_PointColdStart):
             max_iter=self.n_epochs,
             random_state=self.random_state,
         )
-        centre, spread = factors.mean(axis=0), np.sqrt(factors.var(axis=0).mean()) or 1.0
+        centre = factors.mean(axis=0)
+        spread = np.sqrt(factors.var(axis=0).mean()) or 1.0
         targets = (factors - centre) / spread
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            network.fit(tamed(features), targets if targets.shape[1] > 1 else targets[:, 0])
-        self.weights_ = [network.coefs_[0], network.coefs_[1] * spread]
-        self.biases_ = [network.intercepts_[0], network.intercepts_[1] * spread + centre]
+            network.fit(inputs, targets if targets.shape[1] > 1 else targets[:, 0])
+        return Network(
+            hidden_weights=network.coefs_[0],
+            hidden_biases=network.intercepts_[0],
+            output_weights=network.coefs_[1] * spread,
+            output_biases=network.intercepts_[1] * spread + centre,
+        )
 
-    def predict(self, features: np.ndarray) -> np.ndarray:
-        hidden = np.maximum(tamed(features) @ self.weights_[0] + self.biases_[0], 0)
-        return hidden @ self.weights_[1] + self.biases_[1]
 
-
-class Regressor(_PointColdStart):
-    """Any scikit-learn regressor; one that has a single output is fitted once per factor."""
+class Regressor(PointColdStart):
+    """Any scikit-learn regressor. One that has a single output is fitted once for each factor."""
 
     def __init__(self, regressor: Any) -> None:
         self.regressor = regressor
 
-    def _learn(self, features: np.ndarray, factors: np.ndarray) -> None:
+    def _learn(self, inputs: np.ndarray, factors: np.ndarray) -> Regression:
         if not (isinstance(self.regressor, BaseEstimator) and is_regressor(self.regressor)):
             raise InputError(f"cold_start must be from alors.coldstart or a scikit-learn regressor: {self.regressor!r}")
-        joint = get_tags(self.regressor).target_tags.multi_output and factors.shape[1] > 1
-        regressor = clone(self.regressor) if joint else MultiOutputRegressor(self.regressor)
-        self.regressor_ = regressor.fit(tamed(features), factors)
-
-    def predict(self, features: np.ndarray) -> np.ndarray:
-        return self.regressor_.predict(tamed(features))
+        predicts_jointly = get_tags(self.regressor).target_tags.multi_output and factors.shape[1] > 1
+        regressor = clone(self.regressor) if predicts_jointly else MultiOutputRegressor(self.regressor)
+        return regressor.fit(inputs, factors).predict

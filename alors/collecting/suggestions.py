@@ -68,7 +68,7 @@ def _knowledge_gradient(belief: Belief, rng: np.random.Generator) -> np.ndarray:
     The runs of one batch cannot learn from each other, so noise keeps them from all making the same bet.
     """
     risk, quantiles = belief.risk(), ndtri((np.arange(_QUANTILES) + 0.5) / _QUANTILES)
-    variance = sum((belief.scale.risk(belief.at(z)) - risk) ** 2 for z in quantiles) / _QUANTILES
+    variance = sum((belief.penalised(belief.quantile(ndtr(z))) - belief.loss) ** 2 for z in quantiles) / _QUANTILES
     sd = np.sqrt(variance) + 1e-9 * (np.ptp(risk) or 1)
     leaders = np.sort(risk, axis=1)[:, :2]
     z = -np.abs(risk - np.where(risk <= leaders[:, :1], leaders[:, -1:], leaders[:, :1])) / sd
@@ -89,10 +89,10 @@ def next_for_instance(
 
     `ranks` is named after the instance. It settles ties, and the first run when there are none and time is free.
     """
-    times = _times(sample, sample.scale.cutoff, costs, pd.Index([ranks.name]), ranks.index)[0]
+    times = _times(sample, sample.scale.objective.cutoff, costs, pd.Index([ranks.name]), ranks.index)[0]
     _check_limits(n, budget, times)
-    rows, open_ = sample.at(0.0), sample.unknown[0]
-    best = rows[:, ~open_].min(axis=1, initial=max(rows.max(), sample.scale.penalty))
+    rows, open_ = sample.penalised(sample.quantile(0.5)), sample.unknown[0]
+    best = rows[:, ~open_].min(axis=1, initial=max(rows.max(), sample.scale.objective.penalty))
     order, chosen, left = ranks.to_numpy().argsort(), list[int](), budget
     while len(chosen) != n and (fits := open_ & (left is None or times <= left)).any():
         gains = np.maximum(best[:, None] - rows, 0).mean(axis=0) / (1 if left is None else times + left / 10 + 1e-12)
@@ -109,7 +109,7 @@ def _times(belief: Belief | None, cutoff: float | None, costs: Any, instances: p
         return np.broadcast_to(_given_times(costs, instances, algorithms), shape)
     if belief is None or cutoff is None:
         return np.full(shape, cutoff or np.nan)
-    times = belief.expected() - (belief.scale.penalty - cutoff) * (1 - belief.chance())
+    times = belief.expected() - (belief.scale.objective.penalty - cutoff) * (1 - belief.chance)
     return (times if times.shape == shape else times.mean(axis=0, keepdims=True)).clip(0, cutoff)
 
 

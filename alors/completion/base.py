@@ -7,10 +7,14 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from alors.completion.observations import Observations
+from alors.completion.uncertainty import row_per_cell, uncertainty_tables
 from alors.data.scenario import Scenario
-from alors.errors import InputError, require_level
+from alors.errors import InputError
 from alors.inference.belief import Belief
 from alors.support.numerics import centred, known_mean
+
+_LEAST_SD = 0.1  # A factorisation can fit its few known cells exactly, and is no surer of the others for that.
 
 
 class Completion(BaseEstimator):
@@ -32,62 +36,55 @@ class Completion(BaseEstimator):
     def fit(self, scenario: Scenario | pd.DataFrame) -> Self:
         """Learn from a scenario, or from a table of losses: lower is better, and NaN was never run."""
         scenario = scenario if isinstance(scenario, Scenario) else Scenario(scenario)
-        if scenario.performance.isna().all(axis=None):
-            raise InputError("there are no runs to learn from; suggest tells which to make first")
-        self.instances_, self.algorithms_, self.sign_ = scenario.instances, scenario.algorithms, scenario.sign
-        scenario = scenario.sorted_by_name()
-        self.belief_, instances, algorithms = self._infer(scenario)
+        require_runs(scenario)
+        return self.holding(scenario, *self._infer(scenario.sorted_by_name()))
+
+    def holding(self, scenario: Scenario, belief: Belief, instances: np.ndarray, algorithms: np.ndarray) -> Self:
+        """Take on the result of a fit, whose rows and columns are sorted by name."""
         names = [f"factor_{k + 1}" for k in range(instances.shape[1])]
-        self.instance_factors_ = pd.DataFrame(instances, scenario.instances, names)
-        self.algorithm_factors_ = pd.DataFrame(algorithms, scenario.algorithms, names)
-        self.expected_ = self._expected(scenario)
+        self.instances_ = scenario.instances
+        self.algorithms_ = scenario.algorithms
+        self.belief_ = belief
+        self.instance_factors_ = pd.DataFrame(instances, scenario.instances.sort_values(), names)
+        self.algorithm_factors_ = pd.DataFrame(algorithms, scenario.algorithms.sort_values(), names)
         return self
 
-    def _expected(self, scenario: Scenario) -> np.ndarray:
-        return self.belief_.expected()
-
     def _infer(self, scenario: Scenario) -> tuple[Belief, np.ndarray, np.ndarray]:
-        """Put the factorisation's order on the scale of the runs: a level per instance, and one slope."""
-        belief, ranks = Belief.of(scenario), scenario.loss.rank(axis=1)
+        """Put the factorisation's order on the scale of the runs, with a level for each instance and one slope."""
+        observed = Observations.of(scenario)
+        scores = observed.rough_scores()
+        ranks = pd.DataFrame(observed.rough_losses()).rank(axis=1)
         instances, algorithms = self.factorize(((2 * ranks - 1).div(ranks.count(axis=1), axis=0) - 1).to_numpy())
         order = centred(instances @ algorithms.T)
-        x, y = (t - known_mean(t, 1)[:, None] for t in (np.where(belief.unknown, np.nan, order), belief.mean))
+        x, y = (
+            table - known_mean(table, 1)[:, None] for table in (np.where(observed.never_run, np.nan, order), scores)
+        )
         slope = max(np.nansum(x * y) / (np.nansum(x * x) + 1e-12), 1e-3)
-        mean = slope * order + known_mean(belief.mean - slope * order, 1)[:, None]
-        sd = max(np.sqrt(np.nanmean((belief.mean - mean) ** 2)), 0.1)
-        return belief.guessing(mean, sd), instances, algorithms * slope
+        mean = slope * order + known_mean(scores - slope * order, 1)[:, None]
+        sd = max(np.sqrt(np.nanmean((scores - mean) ** 2)), _LEAST_SD)
+        return observed.guessing(mean, sd), instances, algorithms * slope
 
     def complete(self) -> pd.DataFrame:
         """The table of runs in the user's units: known cells kept, failures as their penalty, the rest as expected."""
         check_is_fitted(self)
-        return self._labelled(self.sign_ * self.expected_)
+        return self._labelled(self.belief_.scale.objective.value(self.belief_.loss))
 
     def uncertainty(self, level: float = 0.8) -> pd.DataFrame:
         """For each (instance, algorithm): `expected`, the `chance` of success, and an interval `low` to `high`."""
         check_is_fitted(self)
-        columns = uncertainty_columns(self.belief_, self.expected_, self.belief_.chance(), self.sign_, level)
-        return tidy({name: self._labelled(table) for name, table in columns.items()})
+        tables = uncertainty_tables(self.belief_, level)
+        return row_per_cell({name: self._labelled(table) for name, table in tables.items()})
 
     def _labelled(self, table: np.ndarray) -> pd.DataFrame:
         frame = pd.DataFrame(table, self.instance_factors_.index, self.algorithm_factors_.index)
         return frame.loc[self.instances_, self.algorithms_]
 
 
+def require_runs(scenario: Scenario) -> None:
+    if scenario.performance.isna().all(axis=None):
+        raise InputError("there are no runs to learn from; suggest tells which to make first")
+
+
 def require_completion(method: object) -> None:
     if not isinstance(method, Completion | None):
         raise InputError(f"{method!r} is no completion method; see alors.completion")
-
-
-def uncertainty_columns(
-    belief: Belief, expected: np.ndarray, chance: np.ndarray, sign: int, level: float
-) -> dict[str, np.ndarray]:
-    require_level(level)
-    low, high = (sign * end for end in belief.interval(level)[::sign])
-    return {"expected": sign * expected, "chance": chance, "low": low, "high": high}
-
-
-def tidy(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """Tables of one shape as the columns of a table with a row per (instance, algorithm)."""
-    first = next(iter(tables.values()))
-    cells = pd.MultiIndex.from_product([first.index, first.columns], names=["instance", "algorithm"])
-    return pd.DataFrame({name: table.to_numpy().ravel() for name, table in tables.items()}, cells)

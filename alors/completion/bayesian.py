@@ -1,25 +1,29 @@
-"""The default completion: a latent-factor model that knows what it does not know."""
+"""The default completion: a latent-factor model with an uncertainty for every cell."""
 
 from dataclasses import replace
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from alors.completion._censored import CensoredFactors
-from alors.completion._side_information import Similar, instance_prior, with_similar_algorithms, with_similar_instances
 from alors.completion.base import Completion
+from alors.completion.censored_factors import CensoredFactors
+from alors.completion.observations import Observations
+from alors.completion.side_information import SimilarRows, with_similar_algorithms
+from alors.completion.uncertainty import calibrated_widening
 from alors.data.scenario import Scenario
 from alors.errors import require_counts
-from alors.inference.belief import Belief, widening
+from alors.inference.belief import Belief
 from alors.support.numerics import centred, low_rank
 
+# These trade time for accuracy; more of any gains nothing on the suite.
 _FIRST_SWEEPS = 20
 _ROUNDS = 6
 _SWEEPS = 4
+_TREES = 20
 
 
 class Bayesian(Completion):
-    """Bayesian factor analysis of normal scores, with failures censored and features as a prior.
+    """Bayesian factor analysis of normal scores, with failed and stopped runs censored and features as a prior.
 
     It chooses its own rank and regularisation. An instance's prior is the mean row of the instances that a forest on
     the features puts beside it. An algorithm with few runs borrows those of algorithms with similar features.
@@ -36,42 +40,58 @@ class Bayesian(Completion):
 
     def _infer(self, scenario: Scenario) -> tuple[Belief, np.ndarray, np.ndarray]:
         require_counts(n_factors=self.n_factors)
-        belief = Belief.of(scenario)
-        if belief.unknown.any():
-            belief = self._posterior(belief, scenario)
+        observed = Observations.of(scenario)
+        has_gaps = observed.unknown.any() and not observed.never_run.all()
+        belief = self._posterior(observed, scenario) if has_gaps else observed.guessing(0.0, 1.0)
         instances = self._factors(belief)
         return belief, instances, np.linalg.lstsq(instances, belief.mean, rcond=1e-8)[0].T
 
-    def _posterior(self, belief: Belief, scenario: Scenario) -> Belief:
-        """Refit the factors and the priors in turn; each round's priors are averaged with those before."""
-        known, rng = ~belief.unknown, check_random_state(self.random_state)
-        rank = int(np.clip(known.sum() / known.any(axis=1).sum(), 3, 20))
-        model = CensoredFactors(belief.mean, belief.scale.limit, rank)
-        similar = Similar(scenario.features, belief.unknown)
+    def _posterior(self, observed: Observations, scenario: Scenario) -> Belief:
+        rng = check_random_state(self.random_state)
+        similar = SimilarRows(scenario.features, observed.never_run)
+        mean, sd = self._factorised(observed, similar, rng).predictive()
+        known = ~observed.unknown
+        held_out = Belief.gaussian(observed.scale, mean[known], sd[known])  # as each run would be guessed if hidden
+        if scenario.algorithm_features is not None:
+            scores = observed.rough_scores()
+            mean, sd = with_similar_algorithms(mean, sd, scores, scenario.algorithm_features, rng.randint(2**31))
+        belief = observed.guessing(mean, sd)
+        if similar.has_features:
+            # A Gaussian on normal scores underrates rare disasters, which decide a mean. Similar instances have them.
+            forest = similar.half_sample_forest(2 * _TREES, rng.randint(2**31))
+            theirs = belief[similar.has_runs].averaged(similar.neighbourhoods(self._factors(belief), forest))
+            runs = np.broadcast_to((~observed.never_run).sum(axis=1, keepdims=True), known.shape)
+            belief = belief.mixed(theirs, observed.never_run * _share_of_neighbours(runs))
+            held_out = held_out.mixed(theirs[known], _share_of_neighbours(runs[known] - 1))
+        return replace(belief, widening=calibrated_widening(held_out, observed.loss[known]))
+
+    def _factorised(self, observed: Observations, similar: SimilarRows, rng: np.random.RandomState) -> CensoredFactors:
+        """Refit the factors and the instances' priors in turn. Each round's priors are averaged with those before."""
+        runs_per_instance = (~observed.never_run).sum() / similar.has_runs.sum()
+        rank = int(np.clip(runs_per_instance, 3, 20))  # An instance cannot tell more factors than it has runs.
+        model = CensoredFactors(observed.rough_scores(), observed.lower_bounds(), rank)
         model.run(_FIRST_SWEEPS)
         for step in [1.0] + [0.5] * (_ROUNDS - 1):
-            if similar.informed:
-                factors = self._factors(belief.guessing(model.mean(), np.sqrt(model.variance())))
-                prior = instance_prior(similar, model.filled(), factors, rng.randint(2**31))
+            if similar.has_features:
+                factors = self._factors(observed.guessing(*model.predictive()))
+                neighbours = similar.neighbourhoods(factors, similar.half_sample_forest(_TREES, rng.randint(2**31)))
+                scores = model.filled()
+                prior = similar.mean(scores - scores[similar.has_runs].mean(axis=0), neighbours)
                 model.offset += step * (prior - model.offset)
             model.run(_SWEEPS)
-        factor = widening(belief.scale, *model.held_out(), belief.known[known])
-        belief = replace(belief.guessing(model.mean(), np.sqrt(model.variance())), widening=factor)
-        described = scenario.algorithm_features
-        return belief if described is None else with_similar_algorithms(belief, described, rng.randint(2**31))
-
-    def _expected(self, scenario: Scenario) -> np.ndarray:
-        expected, unknown = self.belief_.expected(), self.belief_.unknown
-        if not unknown.any() or not (similar := Similar(scenario.features, unknown)).informed:
-            return expected
-        seed = check_random_state(self.random_state).randint(2**31)
-        return with_similar_instances(similar, expected, self.instance_factors_.to_numpy(), seed)
+        return model
 
     def _factors(self, belief: Belief) -> np.ndarray:
         """The leading directions in which instances differ: mostly in which algorithm wins, a little in hardness."""
-        views = (0.7, centred(belief.risk())), (1.0, centred(belief.mean)), (0.5, belief.mean.mean(1, keepdims=True))
+        hardness = belief.mean.mean(axis=1, keepdims=True)
+        views = [(0.7, centred(belief.risk())), (1.0, centred(belief.mean)), (0.5, hardness)]
         table = np.hstack([weight * _standardised(view) for weight, view in views])
         return low_rank(table, min(self.n_factors, belief.mean.shape[1]))[0]
+
+
+def _share_of_neighbours(runs: np.ndarray) -> np.ndarray:
+    """Similar instances are worth about two of an instance's own runs, and the Gaussian without any runs about one."""
+    return 2 / (3 + runs)
 
 
 def _standardised(view: np.ndarray) -> np.ndarray:

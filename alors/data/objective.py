@@ -95,3 +95,11 @@ class Objective:
         if self.par == DEFAULT_PAR:
             return f"cutoff {self.cutoff:g}"
         return f"cutoff {self.cutoff:g}, {self.score_name}"
+
+
+def timeout_chance(times: np.ndarray, limit: np.ndarray | float, sharpness: float) -> np.ndarray:
+    """The chance that a run of this length would outlast the limit on a similar instance.
+
+    Runtimes scatter by factors, so the curve is logistic in log time. It is a half at the limit itself.
+    """
+    return 1 - 1 / (1 + (times / limit) ** sharpness)

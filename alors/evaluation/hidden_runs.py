@@ -19,7 +19,7 @@ from alors.evaluation.missing_runs import why_missing
 from alors.evaluation.references import note_on_bias
 from alors.evaluation.scoring import loss_bounds
 from alors.evaluation.significance import clearly_lower, gap_interval
-from alors.selectors.baselines import SingleBest, mean_losses
+from alors.selectors.featureless import SingleBest, mean_losses
 from alors.support.parallel import run_all
 from alors.support.seeds import seeded
 from alors.support.text import shown

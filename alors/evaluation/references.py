@@ -12,7 +12,7 @@ from alors.evaluation.predictions import Predictions, predict_fold
 from alors.evaluation.scoring import Plans, Scorer
 from alors.evaluation.significance import clearly_lower
 from alors.scheduling.plan import Action
-from alors.selectors.baselines import SingleBest
+from alors.selectors.featureless import SingleBest
 
 # Where algorithms nearly tie, each fold's single best tends to be the one that does badly on that very fold, and
 # selectors that learn nothing then pass the test against it in up to a tenth of all scenarios. Asking also for a modest

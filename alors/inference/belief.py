@@ -1,154 +1,176 @@
-"""What is known and guessed about each cell of a table of runs."""
+"""What is known or believed about each cell of a table of runs."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
-from alors.data.scenario import Scenario
+from alors.data.objective import timeout_chance
+from alors.inference import normal
+from alors.inference.scale import Scale
 
-_KNOTS = 512
-_MOST_CELLS = 3000
-_LEAST_LIKENESS = 0.95
-_POWERS = np.linspace(0.05, 1, 20)
-_WIDENINGS = 2 ** np.linspace(-1, 1.5, 21)
-_NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(11)
-
-
-def failures(scenario: Scenario) -> np.ndarray:
-    """Which cells are failures; with repetitions, that includes a penalised mean past the cutoff."""
-    return scenario.performance.to_numpy() > (scenario.cutoff or np.finfo(float).max)
-
-
-@dataclass(frozen=True)
-class Scale:
-    """The increasing map from losses to normal scores, on which the models are Gaussian.
-
-    It follows the quantiles of the known runs, so units, zeros and heavy tails do not matter. For a quality it is
-    smoothed to a power curve, since quantiles would stretch the tiny differences where many runs nearly tie. A failure
-    is censored: its score is only known to lie above `limit`.
-    """
-
-    losses: np.ndarray
-    scores: np.ndarray
-    limit: float
-    penalty: float
-    cutoff: float | None
-    can_fail: bool
-
-    @classmethod
-    def of(cls, scenario: Scenario) -> "Scale":
-        loss, failed = scenario.loss.to_numpy(), failures(scenario)
-        solved = np.sort(loss[~np.isnan(loss) & ~failed])
-        total = len(solved) + failed.sum() + 1
-        losses = np.unique(solved[np.linspace(0, len(solved) - 1, min(len(solved), _KNOTS)).round().astype(int)])
-        midranks = (np.searchsorted(solved, losses, "left") + np.searchsorted(solved, losses, "right") + 1) / 2
-        scores, limit = ndtri(midranks / total), float(ndtri((len(solved) + 0.5) / total))
-        if not scenario.cutoff and len(losses) > 2:
-            scores = _smoothed(losses, scores)
-        if (worst := scenario.cutoff or scenario.penalty) > losses.max(initial=-np.inf):
-            losses, scores = np.append(losses, worst), np.append(scores, limit)
-        return cls(losses, scores, limit, scenario.penalty, scenario.cutoff, bool(scenario.cutoff or failed.any()))
-
-    def score(self, loss: np.ndarray, failed: np.ndarray) -> np.ndarray:
-        """Normal scores; a failure gets the median of the censored tail."""
-        scores = np.where(failed, -ndtri(ndtr(-self.limit) / 2), np.interp(loss, self.losses, self.scores))
-        return np.where(np.isnan(loss), np.nan, scores)
-
-    def loss(self, score: np.ndarray) -> np.ndarray:
-        return np.where(score > self.limit, self.penalty, np.interp(score, self.scores, self.losses))
-
-    def risk(self, loss: np.ndarray) -> np.ndarray:
-        """The loss to expect on a *similar* instance: a run of length t times out there with chance t / (t + cutoff).
-
-        Near misses so count against an algorithm, which lets every run inform a choice that rare timeouts decide.
-        """
-        if not self.cutoff:
-            return loss
-        return np.where(loss > self.cutoff, loss, loss + (self.penalty - self.cutoff) * loss / (loss + self.cutoff))
-
-    def chance(self, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
-        """The chance that a Gaussian score is not a failure."""
-        return ndtr((self.limit - mean) / np.maximum(sd, 1e-9)) if self.can_fail else np.ones_like(mean)
-
-    def expect(self, values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
-        """The mean of a function that is given at the knots: its smooth part by quadrature, its jump exactly."""
-        smooth = np.zeros_like(mean)
-        for node, weight in zip(_NODES, _NODE_WEIGHTS / _NODE_WEIGHTS.sum(), strict=True):
-            smooth += weight * np.interp(mean + node * sd, self.scores, values)
-        return smooth + (self.penalty - values[-1]) * (1 - self.chance(mean, sd))
-
-
-def _smoothed(losses: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The power of the distance from the best loss that is most like these scores, if any is; it keeps their ends."""
-    distances = (losses - losses[0]) / np.ptp(losses)
-    curves = (distances + distances[1]) ** _POWERS[:, None]  # At zero, a small power would make the best an outlier.
-    likeness = np.corrcoef(scores, curves)[0, 1:]
-    best = curves[likeness.argmax()]
-    return np.interp(best, best[[0, -1]], scores[[0, -1]]) if likeness.max() > _LEAST_LIKENESS else scores
+CELL_TABLES = ("loss", "chance", "mean", "sd", "floor")
+_QUADRATURE_NODES = 11
 
 
 @dataclass(frozen=True)
 class Belief:
-    """A Gaussian over each cell's normal score. Where the loss is `known` (not NaN), it stands and `sd` is zero."""
+    """A distribution for each cell. The run finishes with some chance, and then its score is a truncated Gaussian.
+
+    Attributes
+    ----------
+    loss : ndarray
+        The expected loss, with failures at their penalty.
+    chance : ndarray
+        The chance of finishing. For a cell whose runs have ended it is the share of them that did.
+    mean, sd : ndarray
+        The Gaussian over the normal score. Where the cell's runs have ended, `sd` is zero.
+    floor : ndarray
+        The score at which the cell's run was stopped, or minus infinity.
+    widening : float
+        A factor on `sd` for intervals, with which they cover what they claim.
+    """
 
     scale: Scale
-    known: np.ndarray
+    loss: np.ndarray
+    chance: np.ndarray
     mean: np.ndarray
     sd: np.ndarray
-    widening: float = 1.0  # of intervals alone: real errors have other tails than a Gaussian
+    floor: np.ndarray
+    widening: float = 1.0
 
     @classmethod
-    def of(cls, scenario: Scenario) -> "Belief":
-        """The known cells alone; the others are NaN until `guessing` fills them."""
-        scale, loss = Scale.of(scenario), scenario.loss.to_numpy()
-        return cls(scale, loss, scale.score(loss, failures(scenario)), np.zeros_like(loss))
+    def gaussian(cls, scale: Scale, mean: np.ndarray, sd: np.ndarray | float, floor: Any = -np.inf) -> "Belief":
+        """Cells whose scores are these Gaussians, given that they lie above `floor`."""
+        sd = np.maximum(np.broadcast_to(sd, mean.shape), 1e-9)
+        floor = np.broadcast_to(floor, mean.shape)
+        loss, chance = _expectation(scale, mean, sd)
+        if (stopped := floor > -np.inf).any():
+            loss[stopped], chance[stopped] = _expectation_above(scale, mean[stopped], sd[stopped], floor[stopped])
+        return cls(scale, loss, chance, mean, sd, floor)
 
-    def guessing(self, mean: np.ndarray, sd: np.ndarray | float) -> "Belief":
-        unknown = self.unknown
-        return replace(self, mean=np.where(unknown, mean, self.mean), sd=np.where(unknown, sd, 0.0))
+    def __getitem__(self, index: Any) -> "Belief":
+        return replace(self, **{name: getattr(self, name)[index] for name in CELL_TABLES})
 
-    def __getitem__(self, index: np.ndarray | tuple[np.ndarray | slice, ...]) -> "Belief":
-        return replace(self, known=self.known[index], mean=self.mean[index], sd=self.sd[index])
+    def where(self, mask: np.ndarray, other: "Belief") -> "Belief":
+        """This belief where the mask holds, and the other elsewhere."""
+        return replace(
+            self, **{name: np.where(mask, getattr(self, name), getattr(other, name)) for name in CELL_TABLES}
+        )
 
     @property
     def unknown(self) -> np.ndarray:
-        return np.isnan(self.known)
+        """The cells in which no run has ended."""
+        return self.sd > 0
+
+    @property
+    def never_run(self) -> np.ndarray:
+        """The unknown cells of which not even a stopped run tells anything."""
+        return self.unknown & (self.floor == -np.inf)
 
     def expected(self) -> np.ndarray:
-        return self._filled(self.known, self.scale.losses)
+        """Each cell's expected loss."""
+        return self.loss
 
-    def risk(self) -> np.ndarray:
-        return self._filled(self.scale.risk(self.known), self.scale.risk(self.scale.losses))
+    def loss_if_finished(self) -> np.ndarray:
+        """Each cell's expected loss if its run finishes."""
+        failures = (1 - self.chance) * self.scale.objective.penalty
+        loss = (self.loss - failures) / np.maximum(self.chance, 1e-9)
+        return np.where(self.chance < 1, loss.clip(self.scale.losses[0], self.scale.losses[-1]), self.loss)
 
-    def _filled(self, known: np.ndarray, at_knots: np.ndarray) -> np.ndarray:
-        table, unknown = known.copy(), self.unknown
-        table[unknown] = self.scale.expect(at_knots, self.mean[unknown], self.sd[unknown])
-        return table
+    def risk(self, sharpness: float = 1.0) -> np.ndarray:
+        """The loss to expect on a *similar* instance, where a run that came near the cutoff may time out.
 
-    def chance(self) -> np.ndarray:
-        return np.where(self.unknown, self.scale.chance(self.mean, self.sd), self.mean <= self.scale.limit)
+        Rare timeouts decide a mean of penalised times. Counting near misses lets every run inform the choice.
+        """
+        objective = self.scale.objective
+        if not objective.is_runtime:
+            return self.loss
+        near_miss = self.chance * timeout_chance(self.loss_if_finished(), objective.time_limit, sharpness)
+        return self.loss + near_miss * (objective.penalty - objective.time_limit)
 
-    def at(self, deviations: np.ndarray | float) -> np.ndarray:
-        """The loss this many standard deviations above the mean: a quantile or, for normal noise, a draw."""
-        return np.where(self.unknown, self.scale.loss(self.mean + deviations * self.sd), self.known)
+    def quantile(self, share: np.ndarray | float, widening: float = 1.0) -> np.ndarray:
+        """The loss that this share of each cell's runs stay within; infinity if that takes in failures.
+
+        For uniform random shares, this is a draw of the table.
+        """
+        share = np.broadcast_to(share, self.loss.shape)
+        finishes = (share < self.chance) | (self.chance == 1)
+        values = np.where(finishes, self.loss_if_finished(), np.inf)
+        drawn = finishes & self.unknown
+        cells = self[drawn]
+        sd = widening * cells.sd
+        bounds = (cells.floor - cells.mean) / sd, (self.scale.ceiling - cells.mean) / sd
+        values[drawn] = self.scale.loss(
+            cells.mean + sd * normal.truncated_quantile(share[drawn] / cells.chance, *bounds)
+        )
+        return values
 
     def interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
-        """The best and worst loss of a central interval; one that reaches failure gives all its slack to the best."""
-        reach = self.widening * ndtri((1 + level) / 2)
-        may_fail = self.mean + reach * self.sd > self.scale.limit
-        return self.at(np.where(may_fail, -self.widening * ndtri(level), -reach)), self.at(reach)
+        """The best and the worst loss of an interval that holds the run with this chance.
+
+        It is central unless it reaches failure. Then it holds all failures, and leaves out only the best runs.
+        """
+        if self.scale.intervals_ignore_chance:
+            return self._gaussian_interval(level)
+        upper = (1 + level) / 2
+        lower = np.where(self.chance <= upper, 1 - level, 1 - upper)
+        best, worst = (self.quantile(share, self.widening) for share in (lower, upper))
+        return self.penalised(best), self.penalised(worst)
+
+    def _gaussian_interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
+        sd = self.widening * self.sd
+        high = self.mean + normal.quantile((1 + level) / 2) * sd
+        low = np.where(high > self.scale.failure_score, self.mean - normal.quantile(level) * sd, 2 * self.mean - high)
+        ends = np.array([low, high])
+        losses = np.where(ends > self.scale.failure_score, self.scale.objective.penalty, self.scale.loss(ends))
+        best, worst = np.where(self.unknown, losses, self.loss)
+        return best, worst
+
+    def penalised(self, values: np.ndarray) -> np.ndarray:
+        """Losses with the penalty in place of infinity."""
+        return np.where(np.isinf(values), self.scale.objective.penalty, values)
+
+    def averaged(self, weights: Any) -> "Belief":
+        """Mixtures of these rows, one for each row of `weights`. The Gaussian has the mixture's mean and variance."""
+        mean = weights @ self.mean
+        variance = weights @ (self.mean**2 + self.sd**2) - mean**2
+        chance = 1 - weights @ (1 - self.chance)  # Exactly one where nothing fails.
+        floor = np.broadcast_to(-np.inf, mean.shape)
+        return Belief(self.scale, weights @ self.loss, chance.clip(0, 1), mean, np.sqrt(variance.clip(1e-4)), floor)
+
+    def mixed(self, other: "Belief", share: np.ndarray) -> "Belief":
+        """Each cell is the other's with the chance `share`, and else this one's."""
+        shift = other.mean - self.mean
+        variance = self.sd**2 + share * (other.sd**2 - self.sd**2) + share * (1 - share) * shift**2
+        return replace(
+            self,
+            loss=self.loss + share * (other.loss - self.loss),
+            chance=self.chance + share * (other.chance - self.chance),
+            mean=self.mean + share * shift,
+            sd=np.sqrt(variance),
+        )
 
 
-def widening(scale: Scale, mean: np.ndarray, sd: np.ndarray, loss: np.ndarray) -> float:
-    """The factor on these held-out Gaussians with which their 80% intervals cover 80% of the true losses.
+def _expectation(scale: Scale, mean: np.ndarray, sd: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The expected loss and the chance of finishing: the loss's smooth part by quadrature, and its jump exactly."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(_QUADRATURE_NODES)
+    smooth = np.zeros_like(mean)
+    for node, weight in zip(nodes, weights / weights.sum(), strict=True):
+        smooth += weight * scale.loss(mean + node * sd)
+    chance = normal.cdf((scale.failure_score - mean) / sd) if scale.can_fail else np.ones_like(mean)
+    return smooth + (scale.objective.penalty - scale.losses[-1]) * (1 - chance), chance
 
-    An interval that holds failure alone cannot shrink. It is left out, or the others would have to make up for it.
-    """
-    mean, sd, loss = (cells[:: len(loss) // _MOST_CELLS + 1] for cells in (mean, sd, loss))
-    misses = []
-    for factor in _WIDENINGS:
-        low, high = Belief(scale, np.full_like(mean, np.nan), mean, sd, factor).interval(0.8)
-        covered = ((low <= loss) & (loss <= high))[low < scale.penalty]
-        misses.append(abs(covered.sum() - 0.8 * len(covered)) / (len(covered) + 1) + abs(np.log(factor)) / 100)
-    return float(_WIDENINGS[np.argmin(misses)])
+
+def _expectation_above(
+    scale: Scale, mean: np.ndarray, sd: np.ndarray, floor: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same, given that the score lies above the floor. The quadrature is over the quantiles of finished runs."""
+    low = (floor - mean) / sd
+    high = (scale.failure_score - mean) / sd
+    chance = (-np.expm1(normal.log_tail(high) - normal.log_tail(low))).clip(0, 1)
+    nodes, weights = np.polynomial.legendre.leggauss(_QUADRATURE_NODES // 2)
+    finished = np.zeros_like(mean)
+    for share, weight in zip((nodes + 1) / 2, weights / 2, strict=True):
+        finished += weight * scale.loss(mean + sd * normal.truncated_quantile(share, low, high))
+    return chance * finished + (1 - chance) * scale.objective.penalty, chance

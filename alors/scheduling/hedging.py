@@ -6,8 +6,6 @@ within a budget b with the chance 1 / (1 + (t / b)³), and not with certainty or
 
 import numpy as np
 
-from alors.data.objective import DEFAULT_PAR
-
 BUDGETS = np.array([0.001, 0.003, 0.01, 0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5])
 _MOST_HEDGES = 5
 _MOST_CANDIDATES = 50
@@ -21,16 +19,17 @@ def finish_chance(times: np.ndarray, budget: np.ndarray | float) -> np.ndarray:
     return 1 / (1 + ratio * ratio * ratio)
 
 
-def soft_loss(times: np.ndarray, budget: np.ndarray | float = 1.0) -> np.ndarray:
+def soft_loss(times: np.ndarray, par: float, budget: np.ndarray | float = 1.0) -> np.ndarray:
     """The PAR10 to expect when a run gets this budget."""
-    return np.minimum(times, budget) + (DEFAULT_PAR - budget) * (1 - finish_chance(times, budget))
+    return np.minimum(times, budget) + (par - budget) * (1 - finish_chance(times, budget))
 
 
 class Hedger:
     """Greedy schedules: keep adding the short run that lowers the expected loss most, while one does."""
 
-    def __init__(self, times: np.ndarray, left: float = 1.0) -> None:
+    def __init__(self, times: np.ndarray, par: float, left: float = 1.0) -> None:
         """`times` is the sample, instances × algorithms; `left` is the time that the features leave."""
+        self.par = par
         self.left, self.solvable = left, np.isfinite(times).any(axis=1)
         self.times = times[self.solvable] / left
         wins = (self.times == self.times.min(axis=1, keepdims=True)).sum(axis=0)
@@ -53,7 +52,7 @@ class Hedger:
 
     def _greedy(self, weights: np.ndarray, main: int, toll: float) -> tuple[np.ndarray, np.ndarray]:
         algorithms, budgets = np.full((len(weights), _MOST_HEDGES), main), np.zeros((len(weights), _MOST_HEDGES))
-        main_loss = soft_loss(self.times[:, main], _TIME_LEFT[:, None]).astype(np.float32)
+        main_loss = soft_loss(self.times[:, main], self.par, _TIME_LEFT[:, None]).astype(np.float32)
         rows, weights = np.arange(len(weights)), weights.astype(np.float32)
         for place in range(_MOST_HEDGES):
             gains = self._gains(weights, main_loss, 1 - budgets[rows].sum(axis=1)) - toll * BUDGETS

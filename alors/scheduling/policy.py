@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from alors.coldstart.base import Neighbourhoods
-from alors.data.objective import DEFAULT_PAR
-from alors.data.scenario import Scenario
-from alors.inference.belief import Belief
+from alors.data.objective import Objective
 from alors.scheduling.hedging import BUDGETS, Hedger, finish_chance, finish_times, soft_loss
 from alors.scheduling.plan import Schedule
 from alors.scheduling.steps import after_steps, typical_cost
@@ -17,18 +14,10 @@ from alors.support.numerics import clearly_best
 
 _TOLLS = (1.0, 0.1, 3.0)  # the first stands unless another is clearly better
 _BACKGROUND = 0.05
-_MOST_SAMPLES = 4000
 _MOST_TRIALS = 600
-_DRAWS = 3
 _CHUNK = 1000
 _MOST_PRESOLVERS = 2
 _PRESOLVE_BUDGETS = np.append([0.0001, 0.0003], BUDGETS[BUDGETS <= 0.02])
-
-
-def draw_times(belief: Belief, rng: np.random.Generator) -> np.ndarray:
-    """One completion of the table, in cutoffs, with infinity for a failure."""
-    times = belief.at(rng.standard_normal(belief.mean.shape)) / belief.scale.cutoff
-    return np.where(times > 1, np.inf, times).astype(np.float32).astype(float)
 
 
 @dataclass(frozen=True)
@@ -49,7 +38,7 @@ class Policy:
         Algorithms and budgets to run before the features.
     """
 
-    cutoff: float
+    objective: Objective
     rows: np.ndarray
     times: np.ndarray
     left: float = 1.0
@@ -57,40 +46,41 @@ class Policy:
     static: bool = True
     presolve: Sequence[tuple[int, float]] = ()
 
-    @classmethod
-    def of(cls, belief: Belief, rng: np.random.Generator) -> "Policy":
-        """The static policy for these training runs."""
-        rows = np.tile(np.arange(len(belief.mean)), _DRAWS if belief.unknown.any() else 1)
-        rows = rng.permutation(rows)[:_MOST_SAMPLES]
-        return cls(belief.scale.cutoff or 1.0, rows, draw_times(belief[rows], rng))
+    @property
+    def cutoff(self) -> float:
+        return self.objective.time_limit
 
-    def tuned(
-        self, scenario: Scenario, steps: Sequence[str], held_out: Neighbourhoods, picks: np.ndarray, trust: float
-    ) -> "Policy":
+    def keeping(self, columns: np.ndarray) -> "Policy":
+        """The policy for these algorithms alone."""
+        position = {int(column): i for i, column in enumerate(columns)}
+        presolve = [(position[algorithm], budget) for algorithm, budget in self.presolve if algorithm in position]
+        return replace(self, times=self.times[:, columns], presolve=presolve)
+
+    def tuned(self, scenario: Any, steps: Sequence[str], held_out: Any, picks: np.ndarray, trust: float) -> "Policy":
         """Try each choice on held-out training instances, and keep the best."""
+        par = self.objective.par
         trials = np.sort(np.unique(self.rows, return_index=True)[1])[:_MOST_TRIALS]
         rows, times = self.rows[trials], self.times[trials]
         scenario, main = scenario.subset(scenario.instances[rows]), picks[rows]
         left = max(1 - typical_cost(scenario, steps), 0.1)
-        hedger, weights = Hedger(self.times, left), self.weights(held_out[rows], trust)
+        hedger, weights = Hedger(self.times, par, left), self.weights(held_out[rows].weights_on(self.rows), trust)
         weights[rows[:, None] == self.rows] = 0
         outcomes = [
             after_steps(scenario, steps, finish_times(times, *hedger.plan(weights, main, toll), main))
             for toll in _TOLLS
         ]
-        best = clearly_best([_par10(outcome) for outcome in outcomes], errors=1)
+        best = clearly_best([_penalised(outcome, par) for outcome in outcomes], errors=1)
         finish, presolve = outcomes[best], list[tuple[int, float]]()
         if scenario.feature_costs[list(steps)].to_numpy().any():
-            presolve, finish = _presolvers(times, finish)
+            presolve, finish = _presolvers(times, finish, par)
             # The static schedule is fitted to these very instances, so it has to win by more.
-            if clearly_best([_par10(finish), _par10(self._static_finish(times))], errors=3):
+            if clearly_best([_penalised(finish, par), _penalised(self._static_finish(times), par)], errors=3):
                 return self
         left -= sum(budget for _, budget in presolve)
         return replace(self, left=left, toll=_TOLLS[best], static=False, presolve=presolve)
 
-    def weights(self, neighbourhoods: Neighbourhoods, trust: float) -> np.ndarray:
+    def weights(self, near: np.ndarray, trust: float) -> np.ndarray:
         """Weights on the sample: the neighbours as far as they are trusted, and all instances for the rest."""
-        near = neighbourhoods.weights()[:, self.rows].toarray()
         share = trust * (1 - _BACKGROUND)
         return share * near / np.maximum(near.sum(axis=1, keepdims=True), 1e-12) + (1 - share) / len(self.rows)
 
@@ -102,29 +92,31 @@ class Policy:
         return chances
 
     def _static_plan(self, main: int | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        last = np.array([_par10(self.times).mean(axis=0).argmin() if main is None else main])
+        last = np.array([_penalised(self.times, self.objective.par).mean(axis=0).argmin() if main is None else main])
         everyone = np.full((1, len(self.times)), 1 / len(self.times))
-        return *Hedger(self.times).plan(everyone, last, self.toll), last
+        return *Hedger(self.times, self.objective.par).plan(everyone, last, self.toll), last
 
     def _static_finish(self, times: np.ndarray) -> np.ndarray:
         return finish_times(times, *(np.repeat(part, len(times), axis=0) for part in self._static_plan()))
 
-    def static_schedule(self, names: pd.Index, main: int | None = None) -> Schedule:
+    def static_schedule(self, names: Sequence[str], main: int | None = None) -> Schedule:
         return self._written(*self._static_plan(main), names)[0]
 
     def schedules(
-        self, near: Neighbourhoods, trust: float, main: np.ndarray, steps: Sequence[str], names: pd.Index
+        self, near: np.ndarray, trust: float, main: np.ndarray, steps: Sequence[str], names: Sequence[str]
     ) -> list[Schedule]:
         unsolved = self.unsolved(self.times)  # hedges only matter where pre-solving has failed
         presolve = tuple((names[algorithm], self._seconds(budget)) for algorithm, budget in self.presolve)
-        hedger, plans = Hedger(self.times, self.left), []
+        hedger, plans = Hedger(self.times, self.objective.par, self.left), []
         for rows in np.array_split(np.arange(len(main)), len(main) // _CHUNK + 1):
             weights = self.weights(near[rows], trust) * unsolved
             plans += self._written(*hedger.plan(weights, main[rows], self.toll), main[rows], names)
         return [replace(plan, presolve=presolve, steps=tuple(steps)) for plan in plans]
 
-    def _written(self, hedges: np.ndarray, budgets: np.ndarray, main: np.ndarray, names: pd.Index) -> list[Schedule]:
-        labels = names.to_numpy()
+    def _written(
+        self, hedges: np.ndarray, budgets: np.ndarray, main: np.ndarray, names: Sequence[str]
+    ) -> list[Schedule]:
+        labels = np.array(names, object)
         return [
             Schedule(hedges=tuple((a, self._seconds(b)) for a, b in zip(*runs, strict=True) if b > 0), main=last)
             for *runs, last in zip(labels[hedges], budgets, labels[main], strict=True)
@@ -134,24 +126,17 @@ class Policy:
         return float(f"{budget * self.cutoff:.6g}")
 
 
-def informed_schedule(policy: Policy, sample: Belief, main: int, names: pd.Index) -> Schedule:
-    """The plan for one instance that has runs, from a sample of what its row may be."""
-    if not sample.unknown[0, main]:
-        return Schedule(main=names[main])
-    return replace(policy, times=draw_times(sample, np.random.default_rng(0))).static_schedule(names, main)
+def _penalised(finish: np.ndarray, par: float) -> np.ndarray:
+    return np.where(finish > 1, par, finish)
 
 
-def _par10(finish: np.ndarray) -> np.ndarray:
-    return np.where(finish > 1, DEFAULT_PAR, finish)
-
-
-def _presolvers(times: np.ndarray, finish: np.ndarray) -> tuple[list[tuple[int, float]], np.ndarray]:
+def _presolvers(times: np.ndarray, finish: np.ndarray, par: float) -> tuple[list[tuple[int, float]], np.ndarray]:
     """Short runs that save more on easy instances than they delay the rest, and the finish times with them."""
     chosen: list[tuple[int, float]] = []
     for _ in range(_MOST_PRESOLVERS):
         runs = times[:, :, None]
         new = np.where(runs <= _PRESOLVE_BUDGETS, runs, finish[:, None, None] + _PRESOLVE_BUDGETS)
-        gains = soft_loss(finish)[:, None, None] - soft_loss(new)
+        gains = soft_loss(finish, par)[:, None, None] - soft_loss(new, par)
         safe_gain = gains.mean(axis=0) - 2 * gains.std(axis=0) / np.sqrt(len(gains))
         safe_gain[[algorithm for algorithm, _ in chosen]] = 0
         algorithm, size = np.unravel_index(safe_gain.argmax(), safe_gain.shape)

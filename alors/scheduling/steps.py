@@ -1,17 +1,17 @@
 """What feature steps cost, and which sets of them are worth trying."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from alors.data.scenario import Scenario
 from alors.scheduling.hedging import soft_loss
 
 _NEGLIGIBLE = 0.03  # of the gap between the single best and the virtual best
 _MOST_SETS = 4
 
 
-def after_steps(scenario: Scenario, steps: Sequence[str], times: np.ndarray) -> np.ndarray:
+def after_steps(scenario: Any, steps: Sequence[str], times: np.ndarray) -> np.ndarray:
     """When each instance is solved if these steps come before runs of these lengths; all in cutoffs."""
     times = times.T
     for step in reversed(steps):
@@ -20,22 +20,22 @@ def after_steps(scenario: Scenario, steps: Sequence[str], times: np.ndarray) -> 
     return times.T
 
 
-def typical_cost(scenario: Scenario, steps: Sequence[str]) -> float:
+def typical_cost(scenario: Any, steps: Sequence[str]) -> float:
     """The median time that these steps take, in cutoffs."""
     return float(np.median(after_steps(scenario, steps, np.zeros(len(scenario.instances)))))
 
 
-def step_sets(scenario: Scenario, times: np.ndarray) -> list[list[str]]:
+def step_sets(scenario: Any, times: np.ndarray) -> list[list[str]]:
     """Growing sets of steps, cheapest first, from none to all.
 
     A set is left out where the next one costs hardly more: data could not tell them apart, and more features are the
     better bet. The price of a set is what it would cost a selector that is always right.
     """
     best = times.min(axis=1)
-    gap = soft_loss(times).mean(axis=0).min() - soft_loss(best).mean()
+    gap = soft_loss(times, scenario.par).mean(axis=0).min() - soft_loss(best, scenario.par).mean()
 
     def price(steps: Sequence[str]) -> float:
-        return float(soft_loss(after_steps(scenario, steps, best)).mean())
+        return float(soft_loss(after_steps(scenario, steps, best), scenario.par).mean())
 
     order = sorted(scenario.steps, key=lambda step: (price(scenario.with_prerequisites([step])), step))
     chain = [scenario.with_prerequisites(order[:size]) for size in range(len(order) + 1)]

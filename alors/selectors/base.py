@@ -8,10 +8,13 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from alors.completion.base import require_runs
+from alors.data.objective import DEFAULT_PAR, Objective
 from alors.data.scenario import Scenario
 from alors.errors import InputError, require_known
+from alors.inference.prediction import best, ranks
 from alors.scheduling.plan import Schedule
-from alors.selectors._inputs import feature_rows, training_scenario
+from alors.selectors.inputs import feature_rows, training_scenario
 
 
 class Selector(BaseEstimator, ABC):
@@ -27,9 +30,17 @@ class Selector(BaseEstimator, ABC):
         The steps that `recommend` relies on, prerequisites first.
     """
 
-    def __init__(self, *, cutoff: float | None = None, maximize: bool = False, random_state: int | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        cutoff: float | None = None,
+        maximize: bool = False,
+        par: float = DEFAULT_PAR,
+        random_state: int | None = None,
+    ) -> None:
         self.cutoff = cutoff
         self.maximize = maximize
+        self.par = par
         self.random_state = random_state
 
     @abstractmethod
@@ -41,11 +52,12 @@ class Selector(BaseEstimator, ABC):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from a `Scenario`, or from features and a table of performance, judged by `cutoff` or `maximize`."""
-        scenario = training_scenario(X, y, self.cutoff, self.maximize)
-        if scenario.performance.isna().all(axis=None):
-            raise InputError("there are no runs to learn from; suggest tells which to make first")
-        self.instances_, self.algorithms_ = scenario.instances, scenario.algorithms
-        self.feature_names_, self.feature_steps_ = scenario.features.columns, scenario.default_steps
+        scenario = training_scenario(X, y, Objective(self.cutoff, self.maximize, self.par))
+        require_runs(scenario)
+        self.instances_ = scenario.instances
+        self.algorithms_ = scenario.algorithms
+        self.feature_names_ = scenario.features.columns
+        self.feature_steps_ = scenario.default_steps
         self.scenario_ = scenario.sorted_by_name()
         self._fit(self.scenario_)
         return self
@@ -53,12 +65,12 @@ class Selector(BaseEstimator, ABC):
     def recommend(self, features: Any) -> pd.Series:
         """The algorithm to run on each instance."""
         frame = self._features(features)
-        return self._best(self._scores(frame), frame.index)
+        return pd.Series(self.scenario_.algorithms[best(self._scores(frame))], frame.index, name="algorithm")
 
     def rank(self, features: Any) -> pd.DataFrame:
         """Each algorithm's rank on each instance; 1 is best, and ties go by name."""
         frame = self._features(features)
-        return self._ranks(self._scores(frame), frame.index)
+        return pd.DataFrame(ranks(self._scores(frame)), frame.index, self.scenario_.algorithms)[self.algorithms_]
 
     def schedule(self, features: Any) -> dict[str, Schedule]:
         """A plan for each instance."""
@@ -71,13 +83,14 @@ class Selector(BaseEstimator, ABC):
         trained = self.scenario_
         if isinstance(y, np.ndarray) and y.shape[1:] == self.algorithms_.shape:
             y = pd.DataFrame(y, getattr(X, "index", None), self.algorithms_)
-        test = training_scenario(X, y, trained.cutoff, trained.maximize)
+        test = training_scenario(X, y, trained.objective)
         require_known(test.algorithms, trained.algorithms, "algorithm")
-        if test.performance.isna().all(axis=None):
+        if test.loss.isna().all(axis=None):
             raise InputError("there are no runs to score")
         features = test.features if isinstance(X, Scenario | pd.DataFrame) else X
-        loss, ranks = test.loss.to_numpy(), self.rank(features)[test.algorithms].to_numpy()
-        picks = np.where(np.isnan(loss), np.inf, ranks).argmin(axis=1)
+        loss = test.loss.to_numpy()
+        order = self.rank(features)[test.algorithms].to_numpy()
+        picks = np.where(np.isnan(loss), np.inf, order).argmin(axis=1)
         return -float(np.nanmean(loss[np.arange(len(loss)), picks]))
 
     def _features(self, features: Any) -> pd.DataFrame:
@@ -89,18 +102,3 @@ class Selector(BaseEstimator, ABC):
 
     def _needed(self) -> list[str]:
         return self.scenario_.features_of(self.feature_steps_)
-
-    def _best(self, scores: np.ndarray, instances: pd.Index) -> pd.Series:
-        return pd.Series(self.scenario_.algorithms[_settled(scores).argmin(axis=1)], instances, name="algorithm")
-
-    def _ranks(self, scores: np.ndarray, instances: pd.Index) -> pd.DataFrame:
-        return self._labelled(_settled(scores).argsort(axis=1, kind="stable").argsort(axis=1) + 1, instances)
-
-    def _labelled(self, table: np.ndarray, instances: pd.Index) -> pd.DataFrame:
-        return pd.DataFrame(table, instances, self.scenario_.algorithms)[self.algorithms_]
-
-
-def _settled(scores: np.ndarray) -> np.ndarray:
-    """Scores to 40 binary digits, so that rounding errors do not break what is really a tie."""
-    fraction, exponent = np.frexp(scores)
-    return np.ldexp(np.round(fraction * 2.0**40), exponent - 40)

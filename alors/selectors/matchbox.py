@@ -4,8 +4,9 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from sklearn.decomposition import PCA
 
-from alors.coldstart.encoding import Encoder, tamed
-from alors.inference.belief import Belief
+from alors.completion.observations import Observations
+from alors.data.encoder import compressed
+from alors.data.encoding import encoded, encoder_of
 from alors.selectors.baselines import FeatureSelector
 from alors.support.numerics import flat, known_mean, low_rank, outer_rows
 
@@ -21,19 +22,21 @@ class Matchbox(FeatureSelector):
     features, its identity. Inference is variational Bayes, where the original passes messages.
     """
 
-    def _learn(self, features: np.ndarray, loss: np.ndarray, known: np.ndarray) -> None:
+    def _learn(self, features: np.ndarray, loss: np.ndarray, was_run: np.ndarray) -> None:
         self.inputs_ = PCA(min(_MOST_INPUTS, *features.shape), svd_solver="full").fit(features)
-        x, y = self._inputs(features), self._algorithm_inputs()
-        scores = Belief.of(self.scenario_).mean
+        x = self._inputs(features)
+        y = self._algorithm_inputs()
+        scores = Observations.of(self.scenario_).rough_scores()
         scores = scores - known_mean(scores, 1)[:, None]
         scores = np.nan_to_num(scores) / (np.nanstd(scores) or 1)
         traits = low_rank(scores, _TRAITS)[1] * np.sqrt(len(y))
-        moments, precision = outer_rows(traits), 2.0
+        moments = outer_rows(traits)
+        precision = 2.0
         for _ in range(_SWEEPS):
-            self.map_, left, left_moments = _linear_map(x, known * precision, scores, traits, moments)
-            _, traits, moments = _linear_map(y, known.T * precision, scores.T, left, left_moments)
+            self.map_, left, left_moments = _linear_map(x, was_run * precision, scores, traits, moments)
+            _, traits, moments = _linear_map(y, was_run.T * precision, scores.T, left, left_moments)
             errors = scores**2 - 2 * scores * (left @ traits.T) + flat(left_moments) @ flat(moments).T
-            precision = 1 / (errors[known].mean() + 1e-3)
+            precision = 1 / (errors[was_run].mean() + 1e-3)
         self.traits_ = traits
 
     def _inputs(self, features: np.ndarray) -> np.ndarray:
@@ -41,12 +44,13 @@ class Matchbox(FeatureSelector):
         return np.column_stack([np.ones(len(features)), self.inputs_.transform(features)])
 
     def _algorithm_inputs(self) -> np.ndarray:
-        described, m = self.scenario_.algorithm_features, len(self.algorithms_)
-        parts = [np.ones((m, 1))]
-        if described is not None and (encoder := Encoder.of(described)).names:
-            parts.append(low_rank(tamed(encoder(described)), _MOST_INPUTS)[0])
-        if len(parts) == 1 or m <= _MOST_INPUTS:
-            parts.append(np.eye(m))
+        described = self.scenario_.algorithm_features
+        count = len(self.algorithms_)
+        parts = [np.ones((count, 1))]
+        if described is not None and (encoder := encoder_of(described)).names:
+            parts.append(low_rank(compressed(encoded(encoder, described)), _MOST_INPUTS)[0])
+        if len(parts) == 1 or count <= _MOST_INPUTS:
+            parts.append(np.eye(count))
         return np.hstack(parts)
 
     def _judge(self, features: np.ndarray) -> np.ndarray:
@@ -57,7 +61,8 @@ def _linear_map(
     inputs: np.ndarray, precision: np.ndarray, scores: np.ndarray, traits: np.ndarray, moments: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The posterior mean of one side's map given the other side's traits, and its own traits' first two moments."""
-    d, k = inputs.shape[1], traits.shape[1]
+    d = inputs.shape[1]
+    k = traits.shape[1]
     pairs = flat(outer_rows(inputs))
     gram = (pairs.T @ (precision @ flat(moments))).reshape(d, d, k, k).swapaxes(1, 2).reshape(d * k, d * k)
     cov = cho_solve(cho_factor(gram + np.eye(d * k)), np.eye(d * k))

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from alors.errors import require_known
-from alors.selectors.baselines import Isac, PairwiseForests, RandomPick, Regression, SingleBest, StaticSchedule, Sunny
+from alors.selectors.baselines import Isac, PairwiseForests, Regression, Sunny
+from alors.selectors.featureless import RandomPick, SingleBest, StaticSchedule
 from alors.selectors.matchbox import Matchbox
 from alors.selectors.recommender import Alors
 

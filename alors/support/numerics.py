@@ -1,12 +1,10 @@
-"""Small pieces of mathematics that several models share."""
+"""Small operations on tables that several models share."""
 
 import numpy as np
-from scipy.special import log_ndtr
-from sklearn.utils.extmath import randomized_svd
 
 
 def centred(table: np.ndarray) -> np.ndarray:
-    """Each row less its mean: what is left is how the algorithms differ."""
+    """Each row less its mean. For a table of runs, what is left is how the algorithms differ."""
     return table - table.mean(axis=1, keepdims=True)
 
 
@@ -28,29 +26,29 @@ def outer_rows(rows: np.ndarray) -> np.ndarray:
 
 
 def flat(matrices: np.ndarray) -> np.ndarray:
+    """A stack of matrices as a table with one of them in each row."""
     return matrices.reshape(len(matrices), -1)
 
 
 def low_rank(table: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
-    """U and V with `table ≈ U @ V.T`; V is orthonormal, so distances between rows of U are those in the table."""
-    left, strengths, right = randomized_svd(table, min(rank, *table.shape), random_state=0)
-    return left * strengths, right.T
+    """U and V with `table ≈ U @ V.T`; V is orthonormal, so distances between rows of U are those in the table.
 
-
-def evidence(
-    value: np.ndarray, censored: np.ndarray, mean: np.ndarray, variance: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The log chance that a Gaussian equals `value` (or exceeds it, where censored), its slope and its curvature.
-
-    The derivatives are in the mean, and the curvature's sign is flipped. They give the posterior of anything that has
-    covariance c with the Gaussian: its mean moves by c × slope, and its variance falls by c² × curvature.
+    This is the truncated SVD, computed from the Gram matrix of the shorter side.
     """
-    sd = np.sqrt(variance)
-    z = (value - mean) / sd
-    log_chance, slope, curvature = -(z**2) / 2 - np.log(sd) - np.log(2 * np.pi) / 2, z / sd, 1 / variance
-    censored = np.broadcast_to(censored, z.shape)
-    z, sd = z[censored], sd[censored]
-    log_chance[censored] = tail = log_ndtr(-z)
-    hazard = np.exp(-(z**2) / 2 - tail) / np.sqrt(2 * np.pi)
-    slope[censored], curvature[censored] = hazard / sd, np.clip(hazard * (hazard - z), 0, 1) / sd**2
-    return log_chance, slope, curvature
+    rank = min(rank, *table.shape)
+    if table.shape[1] <= table.shape[0]:
+        right = _leading_eigenvectors(table.T @ table, rank)
+    else:
+        right = np.linalg.qr(table.T @ _leading_eigenvectors(table @ table.T, rank)).Q
+    left = table @ right
+    signs = np.where((left**3).sum(axis=0) < 0, -1, 1)  # LAPACK's signs are arbitrary.
+    return left * signs, right * signs
+
+
+def _leading_eigenvectors(gram: np.ndarray, count: int) -> np.ndarray:
+    return np.linalg.eigh(gram).eigenvectors[:, ::-1][:, :count]
+
+
+def systematic_sample(weights: np.ndarray, size: int) -> np.ndarray:
+    """Positions, each repeated in proportion to its weight. The weights sum to one, and nothing is random."""
+    return np.searchsorted(np.cumsum(weights), (np.arange(size) + 0.5) / size).clip(max=len(weights) - 1)

@@ -1,6 +1,7 @@
 from itertools import pairwise, permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 from made_scenarios import latent, runtime, table
 from numpy import inf, nan
@@ -83,10 +84,19 @@ def test_units_and_direction_carry_through(method):
 
 
 def test_hidden_cells_reach_no_model(method):
+    """Hidden runs could leak through the scale, through the cost of a failure, or through their repetitions."""
     losses, features = latent(30, 5)
-    hidden = Scenario(losses).hide(0.5).performance.isna()
-    results = [method.fit(Scenario(t, features).hide(hidden)).uncertainty() for t in (losses, losses.mask(hidden, 99))]
-    assert_frame_equal(*results, check_exact=True)
+    losses.iloc[::7, 0] = inf
+    runs = losses.stack().rename_axis(["instance", "algorithm"]).reset_index(name="value")
+    is_hidden = np.random.default_rng(0).random(len(runs)) < 0.5
+    is_hidden[0] = False
+    extra = runs.assign(value=99.0)[is_hidden]
+    half_failed = runs.iloc[:1].assign(value=0.0)
+    with_secrets = Scenario.from_runs(pd.concat([runs, extra, half_failed]), features).hide(is_hidden.reshape(30, 5))
+    never_made = runs.assign(value=runs["value"].mask(is_hidden))
+    without = Scenario.from_runs(pd.concat([never_made, half_failed]), features)
+    assert_frame_equal(method.fit(with_secrets).uncertainty(), method.fit(without).uncertainty(), check_exact=True)
+    assert method.complete().max(axis=None) < 99
 
 
 def test_mistakes(method):

@@ -3,6 +3,8 @@ import io
 import json
 import pickle
 import re
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -19,9 +21,11 @@ from sklearn.preprocessing import StandardScaler
 from alors import Alors, InputError, Scenario
 from alors.coldstart import Forest, NeuralNetwork
 from alors.completion import Bayesian, LeastSquares, Neighbours, Ranking
-from alors.selectors import _model_file, _model_parts
+from alors.inference import layout, model_file
 
-CURRENT = FOLDER / f"format-{_model_file.version()}"
+pytestmark = pytest.mark.filterwarnings("ignore:the feature .kind. is .new.:alors.DataWarning")
+
+CURRENT = FOLDER / f"format-{model_file.VERSION}"
 
 
 @pytest.fixture(scope="module")
@@ -62,18 +66,10 @@ def npy(array):
     return file.getvalue()
 
 
-def objects(node):
-    """The name and attributes of each object in a file's JSON."""
-    for kind, content in node.items() if isinstance(node, dict) else ():
-        if isinstance(content, dict) and kind[0].isupper():
-            yield kind, content
-    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
-        yield from objects(child)
-
-
-def layout(paths):
-    contents = [json.loads(members(path)["model.json"]) for path in paths]
-    return {(kind, name) for kind, attributes in objects(contents) for name in attributes}
+def entries(path):
+    files = members(path)
+    arrays = {name.removeprefix("arrays/").removesuffix(".npy") for name in files if name.endswith(".npy")}
+    return arrays | json.loads(files["model.json"])["values"].keys()
 
 
 def refused(path, message="is damaged"):
@@ -121,8 +117,14 @@ def test_the_last_step_of_a_pipeline_saves(tmp_path):
 
 
 @pytest.mark.parametrize("file", sorted(FOLDER.glob("*/*.alors")), ids=lambda file: f"{file.parent.name}/{file.stem}")
-def test_files_of_every_format_give_the_answers_that_they_gave(file):
-    found, expected = answers(Alors.load(file)), json.loads(file.with_suffix(".json").read_text())
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_files_of_every_format_give_the_answers_that_they_gave(file, saved_again, tmp_path):
+    model = Alors.load(file)
+    if saved_again:
+        model.save(tmp_path / "model")
+        model = Alors.load(tmp_path / "model")
+    found = answers(model)
+    expected = json.loads(file.with_suffix(".json").read_text())
     for name, value in expected.items():
         assert found[name] == (value if name in ("steps", "picks", "plans") else pytest.approx(value, 1e-6, 1e-9)), name
 
@@ -131,36 +133,48 @@ def test_what_a_file_holds_changes_only_with_the_format(made, tmp_path):
     """If this fails, see "Changing the format" in docs/model-file.md."""
     for name, model in made.items():
         model.save(tmp_path / name)
-    stored = layout(CURRENT.glob("*.alors"))
-    assert layout(tmp_path.iterdir()) == stored
-    assert {kind for kind, _ in stored} == set(_model_parts._CLASSES)
+    declared = {f"{part}.{entry}" for part, names in layout.LAYOUT.items() for entry in names}
+    assert set().union(*map(entries, tmp_path.iterdir())) == declared
+    assert set().union(*map(entries, CURRENT.glob("*.alors"))) == declared
+
+
+@pytest.mark.parametrize("name", ["default", "classic", "network", "featureless"])
+def test_a_file_of_format_1_keeps_its_training_data_and_parameters(made, name):
+    old = Alors.load(FOLDER / "format-1" / f"{name}.alors")
+    new = made[name]
+    assert repr(old) == repr(new) and repr(old.completion_) == repr(new.completion_)
+    for table in ("performance", "features", "feature_costs", "presolved"):
+        assert_frame_equal(getattr(old.scenario_, table), getattr(new.scenario_, table), check_column_type=False)
+    assert old.scenario_.steps == new.scenario_.steps
+    assert_frame_equal(old.update().predict(NEW), new.predict(NEW))
+
+
+def test_a_file_of_format_1_keeps_its_repetitions():
+    scenario = Alors.load(FOLDER / "format-1-repetitions.alors").scenario_
+    assert scenario.repetitions["value"].tolist() == [1, 3, np.inf]
+    assert scenario.performance.to_numpy().tolist() == [[pytest.approx(104 / 3), 2], [np.inf, 5]]
+    assert scenario.groups.tolist() == ["g", "h"]
+
+
+@pytest.mark.parametrize("file", ["format-1/default.alors", "format-2/default.alors", "format-2/network.alors"])
+def test_loading_and_planning_import_numpy_alone(file):
+    program = (
+        "import sys; from alors.inference.model_file import load_model;"
+        "print(load_model(sys.argv[1]).plan({'f0': 1.0, 'kind': 'v'}).main);"
+        "print(sorted({'pandas', 'scipy', 'sklearn'} & sys.modules.keys()))"
+    )
+    result = subprocess.run([sys.executable, "-c", program, FOLDER / file], capture_output=True, text=True, check=True)
+    main = Alors.load(FOLDER / file).schedule({"f0": 1.0, "f1": np.nan, "kind": "v"})["0"].main
+    assert result.stdout.split() == [main, "[]"]
 
 
 def test_a_file_is_strict_json_and_plain_numbers_and_names_no_module(made, tmp_path):
     made["default"].save(tmp_path / "model")
     files = members(tmp_path / "model")
     text = files.pop("model.json").decode()
-    assert json.loads(text, parse_constant=pytest.fail)["version"] == _model_file.version()
+    assert json.loads(text, parse_constant=pytest.fail)["version"] == model_file.VERSION
     assert "alors." not in text and "sklearn" not in text and files.pop("SHA256SUMS")
     assert all(np.load(io.BytesIO(content), allow_pickle=False).dtype.kind in "biuf" for content in files.values())
-
-
-def test_numbers_that_json_lacks_come_back():
-    values = [np.inf, -np.inf, np.float32("nan")]
-    text = json.dumps(_model_parts.Writer().encode(values), allow_nan=False)
-    np.testing.assert_array_equal(_model_parts.Reader(None, []).decode(json.loads(text)), values)
-
-
-def test_an_older_file_passes_through_the_migrations_that_it_needs(made, path, monkeypatch):
-    def renamed(kind, attributes):
-        return {"Woods": "Forest"}.get(kind, kind), attributes
-
-    edit(path, '"Forest"', '"Woods"')
-    monkeypatch.setattr(_model_file, "MIGRATIONS", [*_model_file.MIGRATIONS, renamed])
-    assert answers(Alors.load(path)) == answers(made["default"])
-    made["default"].save(path)
-    edit(path, '"Forest"', '"Woods"')
-    assert refused(path, "Woods")
 
 
 def test_a_parameter_that_is_newer_than_the_file_takes_its_default(path):
@@ -208,7 +222,7 @@ def test_what_cannot_be_saved_or_found(made, tmp_path):
 
 
 def test_the_limit_on_size_holds_for_reading_and_writing(made, path, monkeypatch):
-    monkeypatch.setattr(_model_file, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(model_file, "MAX_UNPACKED_BYTES", 1000)
     assert refused(path, "more than the limit")
     with pytest.raises(InputError, match="more than the limit"):
         made["default"].save(path)
@@ -255,15 +269,14 @@ def test_any_changed_or_missing_member_is_refused(path):
     [
         ('"alors-model"', '"other-model"'),
         ('"version": ', '"version": -'),
-        ('"Kernel"', '"collections:OrderedDict"'),
-        ('"Alors"', '"dict"'),
-        ('"trust"', '"faith"'),
+        ('"Forest"', '"collections:OrderedDict"'),
+        ('"calibration.trust"', '"calibration.faith"'),
         ('"decision"', '"recommend"'),
-        ('"threshold_"', '"thresholds_"'),
-        ('{"array": 0}', '{"array": "../0"}'),
-        ('{"array": 0}', "[" * 5000 + "]" * 5000),
+        ('"objective.cutoff": 100.0', '"objective.cutoff": "100"'),
+        ('"names.algorithms": [', '"names.algorithms": ["one more", '),
+        ('"names.measure": "runtime"', '"names.measure": ' + "[" * 5000 + "]" * 5000),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_malformed_description_is_refused(path, old, new):
     edit(path, old, new)
@@ -273,21 +286,22 @@ def test_a_malformed_description_is_refused(path, old, new):
 @pytest.mark.parametrize(
     ("attribute", "change"),
     [
-        ("children_", np.zeros_like),  # a walk in circles
-        ("children_", lambda a: a + 10**6),
-        ("leaf_", lambda a: a + 10**6),
-        ("leaf_", lambda a: a - 10**6),
-        ("feature_", lambda a: a + 10**6),
-        ("threshold_", lambda a: a[:1]),
-        ("threshold_", lambda a: a.astype(object)),  # which NumPy pickles
-        ("threshold_", lambda a: a.astype(str)),
-        ("members_", lambda a: a + 10**6),
+        ("trees.children", np.zeros_like),  # a walk in circles
+        ("trees.children", lambda a: a + 10**6),
+        ("trees.leaf", lambda a: a + 10**6),
+        ("trees.leaf", lambda a: a - 10**6),
+        ("trees.feature", lambda a: a + 10**6),
+        ("trees.threshold", lambda a: a[:1]),
+        ("trees.threshold", lambda a: a.astype(object)),  # which NumPy pickles
+        ("trees.threshold", lambda a: a.astype(str)),
+        ("trees.members", lambda a: a + 10**6),
+        ("rows.chance", lambda a: a[:, 1:]),
+        ("runs.row", lambda a: a + 10**6),
     ],
 )
 def test_malformed_arrays_are_refused_even_with_right_checksums(path, attribute, change):
     files = members(path)
-    (stored,) = (parts[attribute] for _, parts in objects(json.loads(files["model.json"])) if attribute in parts)
-    name = f"arrays/{(stored['sparse'][1] if 'sparse' in stored else stored)['array']}.npy"
+    name = f"arrays/{attribute}.npy"
     rewrite(path, {})
     assert Alors.load(path).feature_steps_
     rewrite(path, {name: npy(change(np.load(io.BytesIO(files[name]))))})

@@ -49,7 +49,10 @@ def test_scikit_learn_contract(name, monkeypatch):
     pipeline = make_pipeline(StandardScaler(), clone(selector))
     search = GridSearchCV(pipeline, {f"{pipeline.steps[1][0]}__random_state": [1]}, cv=2, error_score="raise")
     assert search.fit(features, runs).best_estimator_[-1].random_state == 1
-    assert -1000 < search.score(features, runs) < 0 if name in BLIND else search.score(features, runs) > -100
+    searched = search.best_estimator_[-1].recommend(search.best_estimator_[0].transform(features))
+    losses = runs.clip(upper=1000).to_numpy()[np.arange(len(runs)), runs.columns.get_indexer(searched)]
+    assert search.score(features, runs) == pytest.approx(-losses.mean())
+    assert name in BLIND or losses.mean() < 100
 
 
 @pytest.mark.parametrize("name", [name for name in SELECTORS if name not in BLIND])
@@ -68,7 +71,7 @@ def test_each_completion_works_with_each_cold_start(completion, cold_start):
     model = Alors(completion, cold_start, random_state=0).fit(TRAIN.hide(0.2))
     assert model.recommend(TEST.features).tolist() == winners(TEST)
     assert model.transform(TEST.features).shape == (12, 3)
-    assert not hasattr(completion, "belief_") and not hasattr(cold_start, "factors_")
+    assert not hasattr(completion, "belief_") and not hasattr(cold_start, "locator_")
 
 
 @pytest.mark.parametrize("cold_start", [NeuralNetwork(n_epochs=5), Ridge(), KNeighborsRegressor(1)], ids=repr)
@@ -96,7 +99,7 @@ def test_the_public_interface(model):
 def test_the_evaluations_need_only_a_scenario():
     scenario = runtime(30, folds=pd.Series(np.arange(30) % 2, niches(30)[0].index))
     assert evaluate(scenario).gap < 0.2
-    assert "single best" in str(evaluate_completion(scenario, shares=[0.3], repeats=1))
+    assert "30% hidden" in str(evaluate_completion(scenario, shares=[0.3], repeats=1))
 
 
 def test_uncertainty_tells_the_safe_algorithm_from_the_others(model):
