@@ -126,6 +126,7 @@ def test_steps_can_be_fixed(steps, expected):
 @pytest.mark.parametrize(
     ("name", "costs"), [("alors", [1, 40]), ("alors", [40, 0]), ("classic", [1, 1]), ("sunny", [1, 1])]
 )
+@pytest.mark.filterwarnings("ignore:.*far outside:alors.DataWarning")
 def test_features_of_unpaid_steps_change_no_plan(name, costs):
     scenario = with_steps(*niches(90), costs)
     scenario.default_steps = ["s0"]

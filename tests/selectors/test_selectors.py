@@ -143,6 +143,7 @@ def test_one_feature_vector_gets_one_recommendation(model, form):
 
 
 @pytest.mark.parametrize("name", ["alors", "sunny"])
+@pytest.mark.filterwarnings("ignore:the feature .kind. is .new.:alors.DataWarning")
 def test_categories_decide_and_a_new_one_is_no_error(name):
     features = pd.DataFrame({"kind": pd.Categorical([7, 8, 9] * 20), "size": 1.0}, TRAIN.instances)
     selector = quick(name).fit(Scenario(TRAIN.performance, features, cutoff=CUTOFF))

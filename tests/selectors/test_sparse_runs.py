@@ -107,7 +107,8 @@ def test_a_new_algorithm_joins_and_can_win():
 
 
 def test_a_new_instance_may_bring_runs_or_features_or_both():
-    model = quick().fit(TRAIN).update(long(("x", "a0", 2)))
+    with pytest.warns(DataWarning, match="'x' joins"):
+        model = quick().fit(TRAIN).update(long(("x", "a0", 2)))
     model.update(features=pd.Series({"f0": 1.0, "f1": 0.5}, name="y"))
     model.update({"a0": inf}, pd.Series({"f0": 2.0, "f1": 0.5}, name="z"))
     assert model.complete()[-3:].idxmin(axis=1).to_dict() == {"x": "a0", "y": "a1", "z": "a2"}
@@ -116,7 +117,8 @@ def test_a_new_instance_may_bring_runs_or_features_or_both():
 def test_an_update_keeps_categories_as_categories():
     features = pd.DataFrame({"code": pd.Categorical([7, 8, 9] * 20)}, TRAIN.instances)
     model = quick(cutoff=CUTOFF).fit(features, TRAIN.performance).update(features=pd.DataFrame({"code": [8]}, ["x"]))
-    assert model.recommend([["8"], ["other"]]).iloc[0] == "a1"
+    with pytest.warns(DataWarning, match="'other', which it never was"):
+        assert model.recommend([["8"], ["other"]]).iloc[0] == "a1"
     assert model.scenario_.features.loc["x", "code"] == "8"
 
 
