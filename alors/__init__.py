@@ -4,6 +4,7 @@ from alors.support.lazy import lazy_members
 
 TYPE_CHECKING = False  # Type checkers take it for that of `typing`, which is slow to import.
 if TYPE_CHECKING:
+    from alors.collecting.spending import collect as collect
     from alors.collecting.suggestions import suggest as suggest
     from alors.data.scenario import Scenario as Scenario
     from alors.data.steps import FeatureStep as FeatureStep
@@ -23,6 +24,7 @@ _HOMES = {
     "InputError": "alors.errors",
     "Scenario": "alors.data.scenario",
     "Schedule": "alors.scheduling",
+    "collect": "alors.collecting.spending",
     "compare": "alors.evaluation",
     "evaluate": "alors.evaluation",
     "evaluate_completion": "alors.evaluation",

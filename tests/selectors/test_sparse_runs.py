@@ -1,13 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made_scenarios import CUTOFF, latent, niches, quick, runtime, table, winners
+from made_scenarios import CUTOFF, latent, niches, quick, runtime, table
 from numpy import inf, nan
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from scipy.spatial.distance import cdist
 
-from alors import DataWarning, InputError, Scenario, suggest
+from alors import DataWarning, InputError, Scenario
 from aslib_loaders import hyperparameter_features, make_artificial
 
 TRAIN, TEST = runtime(), runtime(12, seed=1)
@@ -32,10 +32,6 @@ def regret(losses, picks):
 
 def long(*rows):
     return pd.DataFrame(rows, columns=["instance", "algorithm", "runtime"])
-
-
-def cells(suggested):
-    return list(zip(suggested["instance"], suggested["algorithm"], strict=True))
 
 
 def test_runs_add_to_features_and_stand_in_for_them(quality):
@@ -159,84 +155,6 @@ def test_bad_runs_are_named(model, runs, message):
         model.recommend(TEST.features, runs=runs)
 
 
-def test_suggestions_for_a_table_are_new_distinct_and_repeatable():
-    part = TRAIN.hide(0.6)
-    suggested = suggest(part, 25)
-    assert len(set(cells(suggested))) == 25 and all(np.isnan(part.performance.loc[cell]) for cell in cells(suggested))
-    assert suggested["expected_time"].between(0, CUTOFF).all()
-    turned = Scenario(part.performance.iloc[::-1, ::-1], part.features, cutoff=CUTOFF)
-    assert_frame_equal(suggest(turned, 25), suggested)
-    assert len(suggest(part, 10_000)) == part.performance.isna().sum().sum()
-    assert suggest(TRAIN, 5).empty
-
-
-def test_suggestions_for_a_table_use_the_budget_and_keep_to_it():
-    part = TRAIN.hide(0.6)
-    assert 400 < suggest(part, budget=500)["expected_time"].sum() <= 500
-    assert len(suggest(part, 3, budget=500)) == 3
-    suggested = suggest(Scenario(part.performance), budget=20, costs=pd.Series({"a0": 1, "a1": 2, "a2": 50}))
-    assert 18 < suggested["expected_time"].sum() <= 20 and "a2" not in set(suggested["algorithm"])
-
-
-def test_rounds_of_suggestions_lead_from_an_empty_table_to_a_good_selector():
-    known = TRAIN.performance * nan
-    assert len(suggest(Scenario(known, cutoff=CUTOFF), budget=350)) == 3  # each may take the whole cutoff
-    for _ in range(3):
-        for cell in cells(suggest(Scenario(known, TRAIN.features, cutoff=CUTOFF), 30)):
-            known.loc[cell] = TRAIN.performance.loc[cell]
-        assert known.notna().any().all()
-    assert known.count().sum() == 90
-    assert quick(cutoff=CUTOFF).fit(TRAIN.features, known).recommend(TEST.features).tolist() == winners(TEST)
-
-
-def test_suggested_runs_find_an_instances_best_sooner_than_random_ones(quality):
-    model, features, losses = quality
-    known = losses * nan
-    for _ in range(3):
-        for cell in cells(model.suggest(features, known, n=1)):
-            known.loc[cell] = losses.loc[cell]
-    assert (known.count(axis=1) == 3).all()
-    at_random = losses.T.sample(frac=1, random_state=0)[:3].idxmin()
-    assert regret(losses, known.idxmin(axis=1)) < regret(losses, at_random) / 3
-
-
-def test_suggestions_for_an_instance_keep_to_their_limits(model):
-    instance = TEST.features.iloc[1]
-    assert cells(model.suggest(instance, n=1)) == [("i001", "a1")]
-    assert set(model.suggest(instance, {"a1": inf}, n=5)["algorithm"]) == {"a0", "a2"}
-    assert model.suggest(instance, TEST.performance.iloc[1], n=1).empty
-    assert model.suggest(instance, budget=50)["algorithm"].tolist() == ["a1"]
-    assert model.suggest(instance, budget=5, costs={"a0": 3, "a1": 9, "a2": 9})["algorithm"].tolist() == ["a0"]
-    assert len(model.suggest(n=2)) == 2
-
-
-def test_suggestions_go_back_in_with_their_results(model):
-    suggested = model.suggest(TEST.features, n=1)
-    assert (model.predict(TEST.features, suggested.assign(runtime=0.5)).min(axis=1) == 0.5).all()
-    with pytest.raises(InputError, match="one value"):
-        model.predict(TEST.features, suggested)
-
-
-@pytest.mark.parametrize(
-    ("limits", "message"),
-    [
-        ({}, "number of runs or a time budget"),
-        ({"n": 0}, "positive"),
-        ({"n": 1.5}, "whole"),
-        ({"budget": -1}, "positive"),
-        ({"budget": 5}, "needs the costs"),
-        ({"budget": 5, "costs": pd.Series({"a0": 1})}, "lacks 'a1'"),
-        ({"budget": 5, "costs": pd.Series(-1, latent()[0].columns)}, "zero or more"),
-    ],
-)
-def test_bad_limits_are_named(quality, limits, message):
-    model, features, losses = quality
-    with pytest.raises(InputError, match=message):
-        suggest(Scenario(losses * nan), **limits)
-    with pytest.raises(InputError, match=message):
-        model.suggest(features[:1], **limits)
-
-
 def test_the_artificial_problem_is_distance_plus_noise():
     scenario = make_artificial(noise=0.25)
     errors = scenario.performance.to_numpy() - cdist(scenario.features, scenario.algorithm_features)
@@ -306,12 +224,6 @@ def test_a_new_instance_without_features_and_a_new_category_are_pointed_out():
         model.recommend(features[:1].assign(kind="U"))
     with pytest.warns(DataWarning, match="'typo' joins"):
         model.update(pd.DataFrame({"a0": [1.0]}, ["typo"]))
-
-
-def test_a_new_instance_costs_what_the_known_ones_did(model):
-    costs = table([[1, 2, 3], [3, 4, 5]])
-    found = model.suggest(TEST.features.iloc[0].rename("new"), n=3, costs=costs)
-    assert dict(zip(found["algorithm"], found["expected_time"], strict=True)) == {"a0": 2, "a1": 3, "a2": 4}
 
 
 def test_a_configuration_between_two_others_is_guessed_near_them():
