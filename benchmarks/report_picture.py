@@ -6,6 +6,7 @@ Usage: python benchmarks/report_picture.py [--browser PROGRAM]
 import os
 import subprocess
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -14,7 +15,9 @@ from PIL import Image
 from alors.report import make_report
 from aslib_loaders import load_example
 
-WIDTH, HEIGHT, SCALE = 1240, 1535, 1.25
+WIDTH = 1240
+HEIGHT = 1750
+SCALE = 1.25
 QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
 
 
@@ -23,8 +26,9 @@ QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
 @click.option("-o", "--output", default="docs/figures/report.png", type=click.Path(path_type=Path), show_default=True)
 def main(browser: str, output: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        page, picture = Path(folder, "report.html"), Path(folder, "report.png")
-        make_report(load_example()).save(page)
+        page = Path(folder, "report.html")
+        picture = Path(folder, "report.png")
+        replace(make_report(load_example()), source="example").save(page)
         flags = ["--headless", "--no-first-run", "--hide-scrollbars", *(f"--disable-{name}" for name in QUIET)]
         flags += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
         flags += [f"--user-data-dir={folder}/profile", f"--screenshot={picture}"]

@@ -67,8 +67,8 @@ def plot_distortion(distortion: pd.DataFrame, ax: Axes | None = None, *, shuffle
 def _stack(ax: Axes, bands: np.ndarray) -> None:
     colours = colormaps["viridis"](np.linspace(0.05, 0.95, len(bands)))
     outlined = len(bands) <= _MOST_OUTLINED_BANDS
-    outline = {"edgecolor": "white", "linewidth": 0.4 * outlined, "antialiased": outlined}
-    ax.stackplot(_SHARES, bands, colors=colours, rasterized=True, **outline)
+    width = 0.4 if outlined else 0
+    ax.stackplot(_SHARES, bands, colors=colours, edgecolor="white", lw=width, antialiased=outlined, rasterized=True)
 
 
 def _stack_with_baselines(ax: Axes, bands: np.ndarray, baselines: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from alors.diagnostics import Diagnosis, Portfolio
@@ -69,7 +70,7 @@ def plot_cactus(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
     ax = ax or drawing.new_axes(3.8)
     curves = portfolio.cactus.iloc[:, : MOST_CURVES + 1]
     styles = [("black", "-"), *zip(COLOURS, _DASHES, strict=False)]
-    lines = []
+    lines: list[Line2D] = []
     for (_, curve), (colour, dash) in zip(curves.items(), styles, strict=False):
         lines += ax.plot(curve, color=colour, linestyle=dash, zorder=3)
     ax.plot(curves.index, curves.iloc[:, len(lines) :].to_numpy(), color=GREY, linewidth=0.6)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -141,8 +142,8 @@ def algorithms(report: Contents, found: Conclusions, measure: Measure) -> Table:
 
 def subsets(table: pd.DataFrame, measure: Measure) -> Table:
     """Each subset as its difference from the one before, since lists of many names are hard to compare."""
-    members = list(table["algorithms"])
-    changes = [_change(before, after) for before, after in zip([[], *members], members, strict=False)]
+    members: list[list[str]] = [[], *table["algorithms"]]
+    changes = [_change(before, after) for before, after in pairwise(members)]
     return Table(
         [
             _numbers("size", table.index.to_series()),
