@@ -1,15 +1,19 @@
 """Why this pick."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
-from alors.errors import InputError, require_type
+from alors.errors import DataWarning, InputError, require_type
 from alors.selectors import Alors
+from alors.selectors.advice import Advice, checked_features
 
-_STAND_INS = 40
+_STAND_INS = 20  # training instances whose values a feature takes; enough to order the larger effects
+_FEATURES_AT_ONCE = 50  # It bounds the memory.
 
 
 @dataclass(frozen=True)
@@ -41,42 +45,67 @@ class Explanation:
 def explain(model: Alors, features: Any, *, random_state: int | None = 0) -> Explanation:
     """The training instances and the features behind a fitted model's pick for one instance's features."""
     require_type(model, Alors, "a fitted Alors")
-    frame = model._features(features)
+    check_is_fitted(model)
+    frame = checked_features(model.model_, features)
     if len(frame) != 1:
         raise InputError(f"explain takes the features of one instance, not of {len(frame)}")
-    order = model.rank(frame).iloc[0].sort_values().index
-    pick, single_best = order[0], model.recommend().iloc[0]
+    advice = Advice.of(model.model_, frame)
+    order = advice.rank().iloc[0].sort_values().index
+    pick = order[0]
+    single_best = model.recommend().iloc[0]
     rival = single_best if single_best != pick else order[:2][-1]
-    expected = model.predict(frame).iloc[0][order].rename("expected")
-    effects = _effects(model, frame, [pick, rival], random_state)
-    return Explanation(frame.index[0], pick, rival, expected, _neighbours(model, frame, pick, rival), effects)
+    return Explanation(
+        instance=frame.index[0],
+        pick=pick,
+        rival=rival,
+        expected=advice.predict().iloc[0][order].rename("expected"),
+        neighbours=_neighbours(model, advice, pick, rival),
+        features=_effects(model, frame, pick, rival, random_state),
+    )
 
 
-def _neighbours(model: Alors, frame: pd.DataFrame, pick: str, rival: str) -> pd.DataFrame:
-    scenario, predictor = model.scenario_, model._predictor
-    taught = scenario.instances[scenario.performance.notna().any(axis=1)]
-    loss = pd.DataFrame(predictor.training.belief.expected(), taught, scenario.algorithms)
-    weights = predictor.neighbourhoods(frame).weights().toarray()[0]
-    outcomes = {"pick": scenario.sign * loss[pick], "rival": scenario.sign * loss[rival]}
-    table = pd.DataFrame({"weight": weights, "best": loss.idxmin(axis=1), **outcomes})
-    return table[weights > 0].sort_values("weight", ascending=False, kind="stable")
+def _neighbours(model: Alors, advice: Advice, pick: str, rival: str) -> pd.DataFrame:
+    scenario = model.scenario_
+    rows = model.completion_.belief_
+    trained_on = ~rows.never_run.all(axis=1)
+    loss = pd.DataFrame(rows.loss, scenario.instances, scenario.algorithms)[trained_on]
+    ((_, prediction),) = advice.model.predictions(advice.query)
+    table = pd.DataFrame({"weight": prediction.weights[0], "best": loss.idxmin(axis=1)})
+    table["pick"] = scenario.objective.value(loss[pick])
+    table["rival"] = scenario.objective.value(loss[rival])
+    return table[table["weight"] > 0].sort_values("weight", ascending=False, kind="stable")
 
 
-def _effects(model: Alors, frame: pd.DataFrame, pair: list[str], seed: int | None) -> pd.DataFrame:
-    training, names, rows = model.scenario_.features, model._needed(), []
-    others = training.sample(min(_STAND_INS, len(training)), random_state=seed).reset_index(drop=True)
-    copies = frame.iloc[[0] * len(others)].reset_index(drop=True)
+def _effects(model: Alors, frame: pd.DataFrame, pick: str, rival: str, seed: int | None) -> pd.DataFrame:
+    training = model.scenario_.features
+    names = model.model_.encoder.names
+    others = training.sample(min(_STAND_INS, len(training)), random_state=seed)
 
-    def lead(features: pd.DataFrame) -> float:
-        return model.scenario_.sign * np.diff(model.predict(features)[pair].mean())[0]
+    def leads(rows: pd.DataFrame) -> np.ndarray:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DataWarning)  # The instance's own features have had their warnings.
+            expected = model.predict(rows)
+        return model.scenario_.sign * (expected[rival] - expected[pick]).to_numpy()
 
-    own = lead(copies)
-    for name in names:
-        changed, value = copies.copy(), frame[name].iloc[0]
-        changed[name] = others[name]
-        rows.append((value, _percentile(training[name], value), own - lead(changed)))
-    table = pd.DataFrame(rows, pd.Index(names, name="feature"), ["value", "percentile", "effect"])
+    own_lead = leads(frame)[0]
+    effects: list[float] = []
+    for start in range(0, len(names), _FEATURES_AT_ONCE):
+        rows = _with_values_swapped(frame, others, names[start : start + _FEATURES_AT_ONCE])
+        effects += list((own_lead - leads(rows)).reshape(-1, len(others)).mean(axis=1))
+    values = [frame[name].iloc[0] for name in names]
+    percentiles = [_percentile(training[name], value) for name, value in zip(names, values, strict=True)]
+    columns = {"value": values, "percentile": percentiles, "effect": effects}
+    table = pd.DataFrame(columns, pd.Index(names, name="feature"))
     return table.sort_values("effect", key=abs, ascending=False, kind="stable")
+
+
+def _with_values_swapped(frame: pd.DataFrame, others: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """For each of these features in turn, a copy of the instance with each other instance's value of it."""
+    swapped = np.repeat(names, len(others))
+    rows = frame.iloc[[0] * len(swapped)].reset_index(drop=True)
+    for name in names:
+        rows[name] = np.where(swapped == name, np.tile(others[name], len(names)), rows[name])
+    return rows
 
 
 def _percentile(column: pd.Series, value: Any) -> float:

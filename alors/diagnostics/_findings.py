@@ -6,7 +6,7 @@ The thresholds are rules of thumb, and are ours, not the paper's.
 import math
 from dataclasses import dataclass
 
-from alors.diagnostics._evidence import Evidence, Trial
+from alors.diagnostics.evidence import Evidence, Trial
 from alors.diagnostics.latent import has_feature_costs
 from alors.evaluation import Evaluation
 
@@ -17,6 +17,7 @@ _FEWEST_COMPARED = 30  # instances; the paired test can show little on fewer
 _FEWEST_RUNS = 3  # for each instance; two give no more than one comparison
 _NEARLY_FULL = 0.8
 _INSTANCES_PER_ALGORITHM = 10
+_GAIN_WORTH_RUNS = 0.05  # of the gap, for twice the runs
 _STILL_LEARNING = "Selection is still learning: with half of the runs, it does clearly worse."
 
 
@@ -131,6 +132,9 @@ def _working_well(evidence: Evidence, trial: Trial) -> Findings:
     verdict = f"Selection pays: on new instances it closes {closed:.0%} of the gap to perfect picks."
     if trial.halving.is_clear:
         return Findings("working well", _data_needed(evidence), verdict, _STILL_LEARNING)
+    if evidence.ended < _NEARLY_FULL and trial.halving.at_most > _GAIN_WORTH_RUNS:
+        advice = f"Only {evidence.ended:.0%} of the table is known, too little to rule out that more would help."
+        return Findings("working well", "runs", verdict, advice)
     advice = "The features do the job, and with half of the runs selection is not clearly worse."
     return Findings("working well", "nothing", verdict, advice)
 
@@ -145,7 +149,9 @@ def _too_few_runs(evidence: Evidence, reason: str) -> Findings:
 
 def _costly_features(evidence: Evidence, trial: Trial) -> Findings:
     verdict = f"{_result(evidence.evaluation)}. The features tell the algorithms apart, but take too long."
-    advice = f"If they were free, the gap would be about {trial.free.gap:.2f}, not {evidence.evaluation.gap:.2f}."
+    advice = (
+        f"If the features were free, the gap would be about {trial.free.gap:.2f}, not {evidence.evaluation.gap:.2f}."
+    )
     return Findings("inadequate features", "cheaper features", verdict, advice)
 
 

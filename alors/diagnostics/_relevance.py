@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from alors.coldstart import Forest
-from alors.coldstart.encoding import Encoder
+from alors.data.encoding import encoded, encoder_of
 from alors.data.frames import feature_table, rows_for
 from alors.diagnostics.distortions import ShuffleTest, neighbour_weights
 from alors.diagnostics.latent import Latent, Source, as_ranks, held_out_masks
@@ -95,7 +95,7 @@ def _agrees(table: pd.DataFrame) -> pd.Series:
 
 
 def _flagged(table: pd.DataFrame, has_signal: pd.Series, features: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
-    constant = ~features.columns.isin(Encoder.of(features).names)
+    constant = ~features.columns.isin(encoder_of(features).names)
     repeats = _repeated(features, earlier)
     missing = features.isna().mean()
     faults = pd.DataFrame({"constant": constant, "redundant": repeats != "", "no signal": ~has_signal & ~constant})
@@ -135,22 +135,22 @@ def _order(column: pd.Series) -> pd.Series:
 def _error_rises(features: pd.DataFrame, factors: np.ndarray, test: np.ndarray, seed: int | None) -> pd.DataFrame:
     """For each held-out instance and feature, how much shuffling it raises the squared error of the factors."""
     rises = pd.DataFrame(0.0, features.index[test], features.columns)
-    encoder = Encoder.of(features[~test])
+    encoder = encoder_of(features[~test])
     if not encoder.names:
         return rises
-    forest = Forest(n_trees=_TREES, random_state=seed).fit(encoder(features[~test]), factors[~test])
+    forest = Forest(n_trees=_TREES, random_state=seed).fit(encoded(encoder, features[~test]), factors[~test])
     copies = _FEWEST_SHUFFLED // test.sum() + 1
     rows = np.tile(np.flatnonzero(test), copies)
 
-    def errors(encoded: np.ndarray) -> np.ndarray:
-        squared = ((forest.predict(encoded) - factors[rows]) ** 2).sum(axis=1)
+    def errors(values: np.ndarray) -> np.ndarray:
+        squared = ((forest.predict(values) - factors[rows]) ** 2).sum(axis=1)
         return squared.reshape(copies, -1).mean(axis=0)
 
-    encoded = encoder(features.iloc[rows])
-    shuffled = np.random.default_rng(seed).permutation(encoded)
+    original = encoded(encoder, features.iloc[rows])
+    shuffled = np.random.default_rng(seed).permutation(original)
     one_hot = [name for name, categories in encoder.categories.items() for _ in categories]
     feature_of_column = np.array([*encoder.numbers, *one_hot])
-    before = errors(encoded)
+    before = errors(original)
     for name in encoder.names:
-        rises[name] = errors(np.where(feature_of_column == name, shuffled, encoded)) - before
+        rises[name] = errors(np.where(feature_of_column == name, shuffled, original)) - before
     return rises

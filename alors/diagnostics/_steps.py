@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from alors.coldstart import Forest
-from alors.coldstart.encoding import Encoder
 from alors.data.copies import instance_groups
+from alors.data.encoding import encoded, encoder_of
 from alors.data.scenario import Scenario
 from alors.diagnostics.latent import Latent, Source, held_out_masks
 from alors.evaluation.significance import LEVEL, paired_interval
@@ -84,9 +84,8 @@ def _losses(latent: Latent, steps: Steps, seed: int | None) -> _Losses:
     if not scenario.objective.is_runtime:
         loss = pd.Series(latent.loss.to_numpy()[picked], scenario.instances)
         return _Losses(loss, loss)
-    deviations = np.random.default_rng(seed).normal(size=scenario.performance.shape)
-    drawn = latent.belief.at(deviations)[picked]
-    times = np.where(drawn < scenario.penalty, drawn, np.inf)
+    shares = np.random.default_rng(seed).random(len(scenario.instances))
+    times = latent.belief[picked].quantile(shares)
     return _Losses(_played(scenario, (), times), _played(scenario, steps, times))
 
 
@@ -106,10 +105,10 @@ def _held_out_picks(latent: Latent, steps: Steps, seed: int | None) -> np.ndarra
     picks = np.zeros(len(features), int)
     for test in held_out_masks(latent.scenario, seed):
         predicted = differences[~test].mean(axis=0, keepdims=True)
-        encoder = Encoder.of(features[~test])
+        encoder = encoder_of(features[~test])
         if encoder.names:
             scores, components = low_rank(differences[~test] - predicted, _COMPONENTS)
-            forest = Forest(n_trees=_TREES, random_state=seed).fit(encoder(features[~test]), scores)
-            predicted = predicted + forest.predict(encoder(features[test])) @ components.T
+            forest = Forest(n_trees=_TREES, random_state=seed).fit(encoded(encoder, features[~test]), scores)
+            predicted = predicted + forest.predict(encoded(encoder, features[test])) @ components.T
         picks[test] = predicted.argmin(axis=1)
     return picks

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from alors.data.scenario import Scenario
-from alors.diagnostics._evidence import SHARES_HIDDEN, Evidence, Trial
 from alors.diagnostics._findings import Findings, findings_of, standing_of
+from alors.diagnostics.evidence import SHARES_HIDDEN, Evidence, Trial
 from alors.diagnostics.latent import has_feature_costs, has_features
 from alors.evaluation import Evaluation, evaluate, evaluate_completion
 from alors.evaluation.folds import with_runs
@@ -117,12 +117,12 @@ def _runs(evidence: Evidence) -> str:
 def _learning(evidence: Evidence, trial: Trial, findings: Findings) -> str:
     if trial.halving.is_clear:
         outcome = "That is clearly worse."
-    elif findings.finding == "too few runs":
+    elif findings.need in ("runs", "instances"):
         outcome = "The runs are too few to show a trend."
     else:
         outcome = "That is not clearly worse."
-    free = ", with free features," if has_feature_costs(evidence.scenario) else ""
+    free = " with free features" if has_feature_costs(evidence.scenario) else ""
     return (
-        f"Cold start: a quick trial on three folds{free} leaves {trial.free.gap:.2f}, and {trial.halved.gap:.2f} when "
+        f"Cold start: a quick trial{free} leaves {trial.free.gap:.2f}, and {trial.halved.gap:.2f} when "
         f"it learns from half of the runs. {outcome}"
     )

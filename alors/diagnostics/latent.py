@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from alors.coldstart.encoding import Encoder
 from alors.completion import Bayesian, Completion
+from alors.data.encoding import encoder_of
 from alors.data.frames import as_ids
 from alors.data.scenario import Scenario
 from alors.errors import InputError
@@ -52,7 +52,7 @@ class Latent:
     @cached_property
     def loss(self) -> pd.DataFrame:
         """The completed table: a known loss stands, and the others are expected ones."""
-        return pd.DataFrame(self.belief.expected(), self.scenario.instances, self.scenario.algorithms)
+        return pd.DataFrame(self.belief.loss, self.scenario.instances, self.scenario.algorithms)
 
     @property
     def features(self) -> pd.DataFrame:
@@ -73,7 +73,7 @@ def from_runs_alone(scenario: Scenario) -> Completion:
 
 
 def has_features(scenario: Scenario) -> bool:
-    return bool(Encoder.of(scenario.features).names)
+    return bool(encoder_of(scenario.features).names)
 
 
 def has_feature_costs(scenario: Scenario) -> bool:
@@ -101,7 +101,7 @@ def unit_columns(column: pd.Series) -> np.ndarray:
         scaled = (column - column.min()) / (column.max() - column.min() or 1)
         values = scaled.to_numpy(float)[:, None]
     else:
-        frequent = Encoder.of(column.to_frame("x")).categories.get("x", [])
+        frequent = encoder_of(column.to_frame("x")).categories.get("x", [])
         codes = pd.Index(frequent).get_indexer(as_ids(column))
         values = (codes[:, None] == np.arange(-1, len(frequent))) / 2
     return np.where(column.isna().to_numpy()[:, None], np.nan, values)

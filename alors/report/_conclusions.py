@@ -74,6 +74,8 @@ class Conclusions:
         The colour of the verdict: "good", "wanting", "bad" or "plain".
     has_gain, selects : bool
         Whether a perfect selector would gain anything; and whether, besides, there are features to select by.
+    is_provisional : bool
+        Whether the runs are too few to drop a feature or an algorithm on their account.
     single_best : str
         The best algorithm on all instances. The evaluation's is chosen anew for each fold, and may be another.
     """
@@ -81,6 +83,9 @@ class Conclusions:
     mood: str
     has_gain: bool
     selects: bool
+    is_provisional: bool
+    only_schedules_help: bool
+    has_unknown_runs: bool
     has_costs: bool
     has_failures: bool
     single_best: str
@@ -97,6 +102,9 @@ class Conclusions:
             mood=_mood(report.diagnosis),
             has_gain=has_gain,
             selects=selects,
+            is_provisional=report.diagnosis.finding == "too few runs",
+            only_schedules_help=selects and report.diagnosis.standing != "beats" and _schedules_help(report),
+            has_unknown_runs=bool(scenario.loss.isna().any(axis=None)),
             has_costs=has_feature_costs(scenario),
             has_failures=bool((scenario.solved < 1).any(axis=None)),
             single_best=SingleBest().fit(scenario).recommend(scenario.features.head(1)).iloc[0],
@@ -104,6 +112,10 @@ class Conclusions:
             algorithms=Algorithms.of(report.portfolio),
             clusters_match=report.clusters is not None and report.clusters.agreement >= _MATCHING_CLUSTERS,
         )
+
+
+def _schedules_help(report: Contents) -> bool:
+    return report.cores is not None and bool(report.cores["helps"].iloc[0])
 
 
 def _mood(diagnosis: Diagnosis) -> str:

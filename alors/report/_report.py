@@ -12,6 +12,7 @@ from alors.data.scenario import Scenario
 from alors.diagnostics import Diagnosis
 from alors.diagnostics.diagnosis import diagnosis_of
 from alors.diagnostics.distortions import RankDistortions
+from alors.diagnostics.evidence import Excess
 from alors.diagnostics.latent import Latent, has_features
 from alors.errors import InputError, require_known, warn
 from alors.evaluation import Evaluation
@@ -119,7 +120,7 @@ def make_report(
 
 
 def _by_cores(evaluations: list[Evaluation]) -> pd.DataFrame:
-    helps = [more.beats(fewer) for fewer, more in pairwise(evaluations)]
+    helps = [Excess.of(fewer, more).is_clear for fewer, more in pairwise(evaluations)]
     return cores_table(evaluations).assign(helps=[evaluations[0].beats_single_best, *helps])
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from alors import Scenario
 from alors.data.objective import Objective
 from alors.diagnostics import diagnose
-from alors.diagnostics._evidence import Evidence, Excess, Trial
+from alors.diagnostics.evidence import Evidence, Excess, Trial
 from alors.diagnostics._findings import findings_of
 
 
@@ -71,6 +71,8 @@ def evidence_of(gap, halving, at_most=None, ended=1.0, free_gap=None):
         ({"gap": 0.25, "halving": 0.0}, "working well", "nothing"),
         ({"gap": 0.25, "halving": 0.2}, "working well", "instances"),
         ({"gap": 0.25, "halving": 0.2, "ended": 0.25}, "working well", "runs"),
+        ({"gap": 0.25, "halving": 0.0, "at_most": 0.2, "ended": 0.25}, "working well", "runs"),
+        ({"gap": 0.25, "halving": 0.0, "at_most": 0.01, "ended": 0.25}, "working well", "nothing"),
         ({"gap": 0.6, "halving": 0.2}, "too few runs", "instances"),
         ({"gap": 0.8, "halving": 0.1}, "inadequate features", "features"),
         ({"gap": 0.7, "halving": 0.0, "at_most": 0.2, "ended": 0.25}, "too few runs", "runs"),

@@ -48,7 +48,7 @@ def test_informative_features_rank_first_and_the_others_are_flagged(hidden, maxi
 def test_candidates_are_scored_without_a_fit(monkeypatch):
     loss, causes = planted()
     model = Alors(cold_start=Forest(n_trees=10), random_state=0).fit(causes[["a"]], loss)
-    for estimator, method in ((Bayesian, "fit"), (Forest, "_fit_held_out")):
+    for estimator, method in ((Bayesian, "fit"), (Forest, "fit_held_out")):
         monkeypatch.setattr(estimator, method, None)
     candidates = noise(150, "noise").assign(
         b=causes["b"], twice=2 * causes["a"], rare=causes["c"][:60], sign=np.where(causes["c"] > 0, "up", "down")

@@ -109,6 +109,7 @@ def test_costly_features_are_good_but_their_step_does_not_pay(pages):
     step = rows(page, "steps").loc["features"]
     assert rows(page, "features").loc["kind", "keep"] == "yes"
     assert step["pays"] == "no"
+    assert "A schedule of several algorithms does beat it" in words(page, "#worth-card")
     assert number(step["alone"]) < 0 < number(step["alone, if free"])
 
 

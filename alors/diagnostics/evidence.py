@@ -14,7 +14,7 @@ from alors.diagnostics.latent import from_runs_alone, quick_folds
 from alors.errors import DataWarning
 from alors.evaluation import Evaluation, evaluate
 from alors.evaluation.significance import paired_interval
-from alors.inference.belief import Belief, failures
+from alors.inference.belief import Belief
 from alors.selectors import Alors
 from alors.support.numerics import known_mean
 
@@ -162,15 +162,16 @@ def _completion_skill(scenario: Scenario, seed: int | None) -> float:
 
     The completion gap cannot tell this: it is low even on pure noise, because a known run may be picked.
     """
-    loss = scenario.loss.to_numpy()
-    hidden_at_once = _HIDDEN_FOR_SKILL * np.isfinite(loss).sum()
+    loss = scenario.loss.mask(scenario.solved == 0, np.inf).to_numpy()
+    hidden_at_once = _HIDDEN_FOR_SKILL * (~np.isnan(loss)).sum()
     repeats = min(int(_FEWEST_HIDDEN / hidden_at_once) + 1, _MOST_REPEATS)
     errors = np.zeros(2)
     for repeat_seed in np.random.default_rng(seed).integers(2**31, size=repeats):
         belief = from_runs_alone(scenario.hide(_HIDDEN_FOR_SKILL, int(repeat_seed))).belief_
-        # A failure is only known to lie past the limit, so all scores past it count alike.
-        truth = np.minimum(belief.scale.score(loss, failures(scenario)), belief.scale.limit)
-        guesses = np.minimum([belief.mean, _additive_model(belief)], belief.scale.limit)
+        # A failure is only known to lie past the failure score, so all scores past it count alike.
+        ceiling = belief.scale.failure_score
+        truth = np.minimum(belief.scale.score(loss), ceiling)
+        guesses = np.minimum([belief.mean, _additive_model(belief)], ceiling)
         errors += np.nansum((guesses - truth)[:, belief.unknown] ** 2, axis=1)
     completion_error, additive_error = errors
     return max(1 - completion_error / additive_error, 0.0) if additive_error else 0.0
