@@ -56,7 +56,7 @@ def migrated(description: Any, arrays: dict[str, np.ndarray]) -> Contents:
         "network": _network(cold_start) if fitted_class == "NeuralNetwork" else None,
         "nearest": {"keeps_ties": False} if fitted_class == "NeuralNetwork" else None,
         "deviation": model["_kernel"] | {"contrast": _CONTRAST},
-        "policy": model["_policy"],
+        "policy": _policy(model["_policy"], predictor["trust"]),
         "estimator": {"parameters": _estimator(model)["parameters"], "completion": _estimator(model["completion_"])},
         "idle_rows": vars(belief[~has_runs])
         | {"instance_factors": model["completion_"]["instance_factors_"].matrix()[~has_runs]},
@@ -94,6 +94,25 @@ def _decoded(value: Any, arrays: dict[str, np.ndarray]) -> Any:
         case "table", [cells, index, columns]:
             return Table(index, dict(zip(columns, cells if isinstance(cells, list) else cells.T, strict=True)))
     raise ValueError(f"it holds a malformed {kind!r}")
+
+
+def _policy(policy: Object | None, trust: float) -> dict[str, Any] | None:
+    """Format 1 planned for one core, with a linear penalty on hedges, counted in cutoffs under PAR10."""
+    if policy is None:
+        return None
+    return {
+        "rows": policy["rows"],
+        "times": policy["times"],
+        "static_lanes": np.array([policy["static"]], int),
+        "presolvers": np.array([[algorithm for algorithm, _ in policy["presolve"]]], int),
+        "presolve_budgets": np.array([[budget for _, budget in policy["presolve"]]], float),
+        "left": np.array([policy["left"]], float),
+        "sharpness": 1.0,
+        "background": 1 - 0.95 * trust,
+        "linear_penalty": policy["toll"] / 10,
+        "square_penalty": 0.0,
+        "main_first": False,
+    }
 
 
 def _names(model: Object) -> dict[str, Any]:

@@ -72,7 +72,11 @@ LAYOUT: dict[str, dict[str, str]] = {
     "policy": {
         "rows": "int sample",
         "times": "float sample algorithms",
-        **dict.fromkeys(["left", "toll", "static", "presolve"], JSON),
+        "static_lanes": "int openings",
+        "presolvers": "int openings presolvers",
+        "presolve_budgets": "float openings presolvers",
+        "left": "float openings",
+        **dict.fromkeys(["sharpness", "background", "linear_penalty", "square_penalty", "main_first"], JSON),
     },
     # The parts below are only read by `Alors.load`.
     "estimator": dict.fromkeys(["parameters", "completion"], JSON),

@@ -15,8 +15,9 @@ from alors.inference.planning import plans
 from alors.inference.prediction import Prediction, ranks
 from alors.inference.predictor import Predictor
 from alors.inference.warm_start import Deviation
-from alors.scheduling.plan import Schedule
+from alors.scheduling.plan import Schedule, checked_cores
 from alors.scheduling.policy import Policy
+from alors.scheduling.schedules import Request
 
 _WEIGHTS_AT_ONCE = 4_000_000  # It bounds the memory of a prediction for many instances.
 # Far outside the training range, an even chance is left that nothing learnt holds. Then any run is as likely to fail
@@ -145,18 +146,19 @@ class Model:
     def _no_runs(self) -> Belief:
         return Belief.gaussian(self.predictor.rows.scale, np.zeros(len(self.names.algorithms)), 1.0)
 
-    def plans(self, query: Query, *, has_features: bool = True) -> list[Schedule]:
+    def plans(self, query: Query, *, has_features: bool = True, cores: int = 1) -> list[Schedule]:
         """A plan for each instance. Without `has_features`, no feature step is planned."""
         found: dict[int, Schedule] = {}
         steps = tuple(self.names.steps) if has_features else ()
+        request = Request(self.names.algorithms, steps, checked_cores(cores))
         for positions, prediction in self.predictions(query):
-            made = plans(prediction, self.predictor, self.policy, self.names.algorithms, steps)
+            made = plans(prediction, self.predictor, self.policy, request)
             found.update(zip(positions.tolist(), made, strict=True))
         return [found[position] for position in range(len(found))]
 
-    def plan(self, features: Mapping[str, Any] | None) -> Schedule:
+    def plan(self, features: Mapping[str, Any] | None, *, cores: int = 1) -> Schedule:
         """One instance's plan, from its features by name, or from None if they could not be computed."""
-        return self.plans(self._query_of(features), has_features=features is not None)[0]
+        return self.plans(self._query_of(features), has_features=features is not None, cores=cores)[0]
 
     def ranking(self, features: Mapping[str, Any] | None) -> list[str]:
         """The algorithms for one instance, from the best to the worst."""

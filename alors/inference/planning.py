@@ -1,8 +1,5 @@
 """From a prediction to plans."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 import numpy as np
 
 from alors.inference import normal
@@ -10,40 +7,34 @@ from alors.inference.belief import Belief
 from alors.inference.prediction import Prediction, best
 from alors.inference.predictor import Predictor
 from alors.scheduling.plan import Schedule
-from alors.scheduling.policy import Policy
+from alors.scheduling.policy import Policy, unsolved
+from alors.scheduling.schedules import Request, cold_schedules, quality_schedule, static_schedule, warm_schedule
 
 _WARM_SAMPLE = 500
 
 
-def plans(
-    prediction: Prediction,
-    predictor: Predictor,
-    policy: Policy | None,
-    algorithms: Sequence[str],
-    steps: tuple[str, ...],
-) -> list[Schedule]:
+def plans(prediction: Prediction, predictor: Predictor, policy: Policy | None, request: Request) -> list[Schedule]:
     """A plan for each instance of the prediction. There is no policy for a quality measure."""
-    main = best(prediction.risk)
+    picks = best(prediction.risk)
     if policy is None:
-        return [Schedule(steps=steps, main=algorithms[pick]) for pick in main]
+        instances = zip(prediction.weights, picks.tolist(), strict=True)
+        return [quality_schedule(request, prediction.rows.loss, weights, pick) for weights, pick in instances]
     if prediction.is_warm:
-        return [replace(_warm_plan(prediction, policy, int(main[0]), algorithms), steps=steps)]
-    if policy.static or not steps:
-        return [policy.static_schedule(algorithms)] * len(main)
-    if policy.presolve:  # The main algorithm only runs where pre-solving has failed.
-        unsolved = policy.unsolved(predictor.rows.quantile(0.5) / policy.cutoff)
-        weights = prediction.weights * np.maximum(unsolved, 1e-6)
-        main = best(predictor.local_risk(weights / weights.sum(axis=1, keepdims=True)))
-    weights = prediction.weights[:, policy.rows]
-    return policy.schedules(weights, predictor.calibration.trust, main, steps, algorithms)
+        return [_warm_plan(prediction, policy, request, int(picks[0]))]
+    if not request.steps:
+        return [static_schedule(policy, request)] * len(picks)
+    if presolve := policy.opening(request.cores).presolve:  # The pick only matters where pre-solving has failed.
+        chances = unsolved(predictor.rows.quantile(0.5) / policy.objective.time_limit, presolve)
+        weights = prediction.weights * np.maximum(chances, 1e-6)
+        picks = best(predictor.local_risk(weights / weights.sum(axis=1, keepdims=True)))
+    return cold_schedules(policy, request, prediction.weights.take(policy.rows, axis=1), picks)
 
 
-def _warm_plan(prediction: Prediction, policy: Policy, main: int, algorithms: Sequence[str]) -> Schedule:
-    cells = prediction.cells
-    if not cells.unknown[0, main] and cells.chance[0, main] in (0, 1):
-        return Schedule(main=algorithms[main])
+def _warm_plan(prediction: Prediction, policy: Policy, request: Request, pick: int) -> Schedule:
+    cells = prediction.cells[0]
+    settled = ~cells.unknown & np.isin(cells.chance, (0, 1))
     times = draw_times(prediction.sample(_WARM_SAMPLE), np.random.default_rng(0))
-    return replace(policy, times=times).static_schedule(algorithms, main)
+    return warm_schedule(policy, request, times, settled, pick)
 
 
 def draw_times(belief: Belief, rng: np.random.Generator) -> np.ndarray:

@@ -1,147 +1,162 @@
-"""How to schedule in one scenario, learnt from plans for training instances that were held out."""
+"""A fitted model's way of planning: a sample of training runs, and how the lanes open on each number of cores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from alors.data.objective import Objective
-from alors.scheduling.hedging import BUDGETS, Hedger, finish_chance, finish_times, soft_loss
-from alors.scheduling.plan import Schedule
-from alors.scheduling.steps import after_steps, typical_cost
-from alors.support.numerics import clearly_best
+from alors.scheduling.chances import finish_chance, penalised
+from alors.scheduling.hedges import BUDGETS
+from alors.scheduling.optimiser import Lane, Optimiser
 
-_TOLLS = (1.0, 0.1, 3.0)  # the first stands unless another is clearly better
-_BACKGROUND = 0.05
-_MOST_TRIALS = 600
-_CHUNK = 1000
-_MOST_PRESOLVERS = 2
-_PRESOLVE_BUDGETS = np.append([0.0001, 0.0003], BUDGETS[BUDGETS <= 0.02])
+# A forest's weights have a long tail of instances that share one leaf by chance, whose failures would draw hedges.
+_SHARPNESS = 1.4
+_BACKGROUND = 0.05  # Where the main algorithm solves every neighbour, other instances show what else might work.
+# A short hedge is cheap insurance, but a long one is a bet on a few instances. Values from 0.2 to 0.5 do equally well.
+_SQUARE_PENALTY = 0.3
+
+ShortRuns = list[tuple[int, float]]
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What the lanes do before the features are known, which is the same for all instances.
+
+    Attributes
+    ----------
+    static_lanes : int
+        The number of lanes that never wait for features.
+    presolve : list of (int, float)
+        The algorithms and budgets that the last of the other lanes runs before the feature steps.
+    left : float
+        The share of the cutoff that pre-solving and the features typically leave.
+    """
+
+    static_lanes: int
+    presolve: ShortRuns = field(default_factory=list)
+    left: float = 1.0
 
 
 @dataclass(frozen=True)
 class Policy:
-    """Turns weights on training instances into schedules.
+    """Turns weights on a sample of training instances into lanes. Times and budgets are in cutoffs.
 
     Attributes
     ----------
     rows, times : ndarray
-        A sample of training instances, and their runs in cutoffs; unknown runs are drawn from the completion.
-    left : float
-        The share of the cutoff that pre-solving and the features typically leave.
-    toll : float
-        How reluctantly to hedge; see `Hedger.plan`.
-    static : bool
-        Whether one schedule for all instances, without features, does better.
-    presolve : list of (int, float)
-        Algorithms and budgets to run before the features.
+        The sample's instances, and their runs. Unknown runs are drawn, and a failure is infinity.
+    static_lanes, presolvers, presolve_budgets, left : ndarray
+        Row k - 1 holds the `Opening` for k cores; an unused pre-solver has a budget of zero. By default no lane waits
+        for features.
+    sharpness, background : float
+        The weights are raised to the power `sharpness`, and then the share `background` goes evenly to all instances.
+    linear_penalty, square_penalty : float
+        A hedge with the budget b must gain `linear_penalty` × b + `square_penalty` × b² times the loss of a failure.
+    main_first : bool
+        Whether the main algorithm may get a short run before the hedges.
     """
 
     objective: Objective
     rows: np.ndarray
     times: np.ndarray
-    left: float = 1.0
-    toll: float = _TOLLS[0]
-    static: bool = True
-    presolve: Sequence[tuple[int, float]] = ()
+    static_lanes: np.ndarray = field(default_factory=lambda: np.ones(1, int))
+    presolvers: np.ndarray = field(default_factory=lambda: np.zeros((1, 0), int))
+    presolve_budgets: np.ndarray = field(default_factory=lambda: np.zeros((1, 0)))
+    left: np.ndarray = field(default_factory=lambda: np.ones(1))
+    sharpness: float = _SHARPNESS
+    background: float = _BACKGROUND
+    linear_penalty: float = 0.0
+    square_penalty: float = _SQUARE_PENALTY
+    main_first: bool = True
 
-    @property
-    def cutoff(self) -> float:
-        return self.objective.time_limit
+    def with_openings(self, openings: Sequence[Opening]) -> "Policy":
+        """This policy with these openings for one core, two cores, and so on."""
+        shape = len(openings), max(len(opening.presolve) for opening in openings)
+        presolvers = np.zeros(shape, int)
+        budgets = np.zeros(shape)
+        for row, opening in enumerate(openings):
+            for place, (algorithm, budget) in enumerate(opening.presolve):
+                presolvers[row, place] = algorithm
+                budgets[row, place] = budget
+        static_lanes = np.array([opening.static_lanes for opening in openings])
+        left = np.array([opening.left for opening in openings])
+        return replace(self, static_lanes=static_lanes, presolvers=presolvers, presolve_budgets=budgets, left=left)
 
     def keeping(self, columns: np.ndarray) -> "Policy":
-        """The policy for these algorithms alone."""
-        position = {int(column): i for i, column in enumerate(columns)}
-        presolve = [(position[algorithm], budget) for algorithm, budget in self.presolve if algorithm in position]
-        return replace(self, times=self.times[:, columns], presolve=presolve)
+        """The policy for the algorithms in these columns alone."""
+        matches = self.presolvers[:, :, None] == columns
+        budgets = np.where(matches.any(axis=2), self.presolve_budgets, 0)
+        return replace(self, times=self.times[:, columns], presolvers=matches.argmax(axis=2), presolve_budgets=budgets)
 
-    def tuned(self, scenario: Any, steps: Sequence[str], held_out: Any, picks: np.ndarray, trust: float) -> "Policy":
-        """Try each choice on held-out training instances, and keep the best."""
-        par = self.objective.par
-        trials = np.sort(np.unique(self.rows, return_index=True)[1])[:_MOST_TRIALS]
-        rows, times = self.rows[trials], self.times[trials]
-        scenario, main = scenario.subset(scenario.instances[rows]), picks[rows]
-        left = max(1 - typical_cost(scenario, steps), 0.1)
-        hedger, weights = Hedger(self.times, par, left), self.weights(held_out[rows].weights_on(self.rows), trust)
-        weights[rows[:, None] == self.rows] = 0
-        outcomes = [
-            after_steps(scenario, steps, finish_times(times, *hedger.plan(weights, main, toll), main))
-            for toll in _TOLLS
-        ]
-        best = clearly_best([_penalised(outcome, par) for outcome in outcomes], errors=1)
-        finish, presolve = outcomes[best], list[tuple[int, float]]()
-        if scenario.feature_costs[list(steps)].to_numpy().any():
-            presolve, finish = _presolvers(times, finish, par)
-            # The static schedule is fitted to these very instances, so it has to win by more.
-            if clearly_best([_penalised(finish, par), _penalised(self._static_finish(times), par)], errors=3):
-                return self
-        left -= sum(budget for _, budget in presolve)
-        return replace(self, left=left, toll=_TOLLS[best], static=False, presolve=presolve)
+    def opening(self, cores: int) -> Opening:
+        """The opening for this many cores. Beyond those that are stored, further lanes wait for features if any does.
 
-    def weights(self, near: np.ndarray, trust: float) -> np.ndarray:
-        """Weights on the sample: the neighbours as far as they are trusted, and all instances for the rest."""
-        share = trust * (1 - _BACKGROUND)
-        return share * near / np.maximum(near.sum(axis=1, keepdims=True), 1e-12) + (1 - share) / len(self.rows)
+        If each algorithm can have a core of its own, features have nothing to decide.
+        """
+        row = min(cores, len(self.static_lanes)) - 1
+        if self.static_lanes[row] > row or cores >= max(2, self.times.shape[1]):
+            return Opening(cores)
+        runs = zip(self.presolvers[row].tolist(), self.presolve_budgets[row].tolist(), strict=True)
+        presolve = [(algorithm, budget) for algorithm, budget in runs if budget > 0]
+        return Opening(int(self.static_lanes[row]), presolve, float(self.left[row]))
 
-    def unsolved(self, times: np.ndarray) -> np.ndarray:
-        """The chance that pre-solving fails on instances with these runs."""
-        chances = np.ones(len(times))
-        for algorithm, budget in self.presolve:
-            chances *= 1 - finish_chance(times[:, algorithm], budget)
-        return chances
+    def weights(self, near: np.ndarray) -> np.ndarray:
+        """The weights that plans are made for, from a prediction's weights on the sample."""
+        near = near.astype(np.float32) ** self.sharpness
+        shares = near / np.maximum(near.sum(axis=1, keepdims=True), 1e-12)
+        return (1 - self.background) * shares + self.background / len(self.times)
 
-    def _static_plan(self, main: int | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        last = np.array([_penalised(self.times, self.objective.par).mean(axis=0).argmin() if main is None else main])
-        everyone = np.full((1, len(self.times)), 1 / len(self.times))
-        return *Hedger(self.times, self.objective.par).plan(everyone, last, self.toll), last
+    def static(self, cores: int, first: int | None = None) -> list[Lane]:
+        """The lanes that are best for the whole sample. The first main algorithm is by default its single best."""
+        if (cores, first) not in self._static_plans:
+            best = penalised(self.times, self.objective.par).mean(axis=0).argmin() if first is None else first
+            everyone = np.full((1, len(self.times)), 1 / len(self.times))
+            optimiser = self._optimiser(1.0)
+            mains = optimiser.mains(everyone, np.array([[best]]), min(cores, self.times.shape[1]))
+            self._static_plans[cores, first] = optimiser.lanes(everyone, mains)
+        return self._static_plans[cores, first]
 
-    def _static_finish(self, times: np.ndarray) -> np.ndarray:
-        return finish_times(times, *(np.repeat(part, len(times), axis=0) for part in self._static_plan()))
+    def static_part(self, cores: int, opening: Opening) -> list[Lane]:
+        """The opening's static lanes. They hedge as little as they would if all the lanes were static."""
+        return self.static(cores)[: opening.static_lanes] if opening.static_lanes else []
 
-    def static_schedule(self, names: Sequence[str], main: int | None = None) -> Schedule:
-        return self._written(*self._static_plan(main), names)[0]
+    def informed(
+        self, weights: np.ndarray, picks: np.ndarray, cores: int, opening: Opening, *, hedged: bool = True
+    ) -> list[Lane]:
+        """The lanes that wait for the features, for instances with these `weights` and single picks."""
+        static = self.static_part(cores, opening)
+        short_runs = opening.presolve + [(run.name[0], run.budget[0]) for lane in static for run in lane.actions()[:-1]]
+        if short_runs:
+            weights = weights * unsolved(self.times, short_runs).astype(np.float32)
+        given = np.tile([lane.main[0] for lane in static], (len(picks), 1)) if static else picks[:, None]
+        optimiser = self._optimiser(opening.left)
+        mains = optimiser.mains(weights, given, cores)
+        if not hedged:
+            return [Lane.without_hedges(main) for main in mains.T[len(static) :]]
+        return optimiser.lanes(weights, mains, fixed=len(static))
 
-    def schedules(
-        self, near: np.ndarray, trust: float, main: np.ndarray, steps: Sequence[str], names: Sequence[str]
-    ) -> list[Schedule]:
-        unsolved = self.unsolved(self.times)  # hedges only matter where pre-solving has failed
-        presolve = tuple((names[algorithm], self._seconds(budget)) for algorithm, budget in self.presolve)
-        hedger, plans = Hedger(self.times, self.objective.par, self.left), []
-        for rows in np.array_split(np.arange(len(main)), len(main) // _CHUNK + 1):
-            weights = self.weights(near[rows], trust) * unsolved
-            plans += self._written(*hedger.plan(weights, main[rows], self.toll), main[rows], names)
-        return [replace(plan, presolve=presolve, steps=tuple(steps)) for plan in plans]
+    def _optimiser(self, left: float) -> Optimiser:
+        if left not in self._optimisers:
+            par = self.objective.par
+            penalties = par * (self.linear_penalty * BUDGETS + self.square_penalty * BUDGETS**2)
+            self._optimisers[left] = Optimiser(self.times, left, par, penalties, self.main_first)
+        return self._optimisers[left]
 
-    def _written(
-        self, hedges: np.ndarray, budgets: np.ndarray, main: np.ndarray, names: Sequence[str]
-    ) -> list[Schedule]:
-        labels = np.array(names, object)
-        return [
-            Schedule(hedges=tuple((a, self._seconds(b)) for a, b in zip(*runs, strict=True) if b > 0), main=last)
-            for *runs, last in zip(labels[hedges], budgets, labels[main], strict=True)
-        ]
+    @cached_property
+    def _optimisers(self) -> dict[float, Optimiser]:
+        """Their tables take longer to make than a plan does, so they are kept."""
+        return {}
 
-    def _seconds(self, budget: float) -> float:
-        return float(f"{budget * self.cutoff:.6g}")
+    @cached_property
+    def _static_plans(self) -> dict[tuple[int, int | None], list[Lane]]:
+        return {}
 
 
-def _penalised(finish: np.ndarray, par: float) -> np.ndarray:
-    return np.where(finish > 1, par, finish)
-
-
-def _presolvers(times: np.ndarray, finish: np.ndarray, par: float) -> tuple[list[tuple[int, float]], np.ndarray]:
-    """Short runs that save more on easy instances than they delay the rest, and the finish times with them."""
-    chosen: list[tuple[int, float]] = []
-    for _ in range(_MOST_PRESOLVERS):
-        runs = times[:, :, None]
-        new = np.where(runs <= _PRESOLVE_BUDGETS, runs, finish[:, None, None] + _PRESOLVE_BUDGETS)
-        gains = soft_loss(finish, par)[:, None, None] - soft_loss(new, par)
-        safe_gain = gains.mean(axis=0) - 2 * gains.std(axis=0) / np.sqrt(len(gains))
-        safe_gain[[algorithm for algorithm, _ in chosen]] = 0
-        algorithm, size = np.unravel_index(safe_gain.argmax(), safe_gain.shape)
-        if safe_gain[algorithm, size] <= 0:
-            break
-        chosen.insert(0, (int(algorithm), float(_PRESOLVE_BUDGETS[size])))
-        finish = new[:, algorithm, size]
-    return chosen, finish
+def unsolved(times: np.ndarray, runs: ShortRuns) -> np.ndarray:
+    """The chance that all these short runs fail, on each instance with these times."""
+    chances = np.ones(len(times))
+    for algorithm, budget in runs:
+        chances *= 1 - finish_chance(times[:, algorithm], budget)
+    return chances

@@ -1,46 +1,57 @@
-"""What feature steps cost, and which sets of them are worth trying."""
+"""Which feature steps are worth their cost."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from alors.scheduling.hedging import soft_loss
+from alors.data.steps import FeatureStep, with_prerequisites
+from alors.scheduling.chances import soft_loss
+from alors.scheduling.costs import Recorded, saving
+from alors.scheduling.plan import Action
 
-_NEGLIGIBLE = 0.03  # of the gap between the single best and the virtual best
-_MOST_SETS = 4
-
-
-def after_steps(scenario: Any, steps: Sequence[str], times: np.ndarray) -> np.ndarray:
-    """When each instance is solved if these steps come before runs of these lengths; all in cutoffs."""
-    times = times.T
-    for step in reversed(steps):
-        cost = scenario.feature_costs[step].to_numpy() / scenario.cutoff
-        times = cost + np.where(scenario.presolved[step].to_numpy(), 0, times)
-    return times.T
+# As a share of the gap between the single best and the virtual best. Held-out picks cannot resolve less.
+_NEGLIGIBLE = 0.03
+_MOST_SETS = 4  # Each set takes a trial fit.
 
 
-def typical_cost(scenario: Any, steps: Sequence[str]) -> float:
-    """The median time that these steps take, in cutoffs."""
-    return float(np.median(after_steps(scenario, steps, np.zeros(len(scenario.instances)))))
+def steps_that_pay(
+    recorded: Recorded, steps: Mapping[str, FeatureStep], par: float, picks_with: Callable[[list[str]], np.ndarray]
+) -> list[str]:
+    """The set of steps with which held-out picks do best, its cost paid. `picks_with` gives a set's held-out picks.
+
+    Fewer steps are taken only for the cost that they save, and none at all only if that saving is clear.
+    """
+    sets = step_sets(recorded, steps, par)[::-1]
+    if len(sets) == 1:
+        return sets[0]
+    lanes = [(names, [Action(picks_with(names))]) for names in sets]
+    records = recorded, recorded.with_free_steps()
+    finishes = np.array([np.column_stack([record.finish(*lane) for lane in lanes]) for record in records])
+    losses = soft_loss(finishes, par)
+    savings = saving(*(losses[:, :, :1] - losses))
+    best = max((place for place, names in enumerate(sets) if names), key=lambda place: savings[place])
+    if not sets[-1] and recorded.safe_saving(*(losses[:, :, best] - losses[:, :, -1])) > 0:
+        return []
+    return sets[best]
 
 
-def step_sets(scenario: Any, times: np.ndarray) -> list[list[str]]:
+def step_sets(recorded: Recorded, steps: Mapping[str, FeatureStep], par: float) -> list[list[str]]:
     """Growing sets of steps, cheapest first, from none to all.
 
     A set is left out where the next one costs hardly more: data could not tell them apart, and more features are the
     better bet. The price of a set is what it would cost a selector that is always right.
     """
-    best = times.min(axis=1)
-    gap = soft_loss(times, scenario.par).mean(axis=0).min() - soft_loss(best, scenario.par).mean()
+    virtual_best = replace(recorded, times=recorded.times.min(axis=1, keepdims=True))
 
-    def price(steps: Sequence[str]) -> float:
-        return float(soft_loss(after_steps(scenario, steps, best), scenario.par).mean())
+    def price(names: Sequence[str]) -> float:
+        return float(soft_loss(virtual_best.finish(names, [Action(0)]), par).mean())
 
-    order = sorted(scenario.steps, key=lambda step: (price(scenario.with_prerequisites([step])), step))
-    chain = [scenario.with_prerequisites(order[:size]) for size in range(len(order) + 1)]
+    gap = soft_loss(recorded.times, par).mean(axis=0).min() - price([])
+    order = sorted(steps, key=lambda step: (price(with_prerequisites([step], steps)), step))
+    chain = [with_prerequisites(order[:size], steps) for size in range(len(order) + 1)]
     kept = [chain[-1]]
-    for steps in reversed(chain[:-1]):
-        if price(kept[0]) - price(steps) > _NEGLIGIBLE * gap:
-            kept.insert(0, steps)
+    for names in reversed(chain[:-1]):
+        if price(kept[0]) - price(names) > _NEGLIGIBLE * gap:
+            kept.insert(0, names)
     return kept if len(kept) <= _MOST_SETS else [*kept[: _MOST_SETS - 1], kept[-1]]

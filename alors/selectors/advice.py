@@ -60,8 +60,8 @@ class Advice:
                 tables.setdefault(name, self._empty_table())[positions] = part
         return row_per_cell({name: self._labelled(table) for name, table in tables.items()})
 
-    def schedule(self) -> dict[str, Schedule]:
-        plans = self.model.plans(self.query, has_features=self.has_features)
+    def schedule(self, cores: int = 1) -> dict[str, Schedule]:
+        plans = self.model.plans(self.query, has_features=self.has_features, cores=cores)
         return dict(zip(self.instances, plans, strict=True))
 
     def suggest(self, n: int | None, budget: float | None, costs: Any) -> pd.DataFrame:

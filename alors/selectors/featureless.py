@@ -8,7 +8,8 @@ from sklearn.utils import check_random_state
 
 from alors.completion.observations import Observations
 from alors.data.scenario import Scenario
-from alors.scheduling.plan import Schedule
+from alors.scheduling.plan import Schedule, checked_cores
+from alors.scheduling.schedules import Request, quality_schedule, static_schedule
 from alors.selectors.base import Selector
 from alors.selectors.training import static_policy
 from alors.support.numerics import known_mean
@@ -52,13 +53,21 @@ class RandomPick(Selector):
 class StaticSchedule(SingleBest):
     """One greedy schedule for all instances, without features. Its single pick is the single best."""
 
-    def schedule(self, features: Any) -> dict[str, Schedule]:
-        plans = super().schedule(features)
+    def schedule(self, features: Any, *, cores: int = 1) -> dict[str, Schedule]:
+        """The same plan for each instance, with up to `cores` lanes."""
+        instances = self._features(features).index
+        return dict.fromkeys(instances, self._plan(checked_cores(cores)))
+
+    def _plan(self, cores: int) -> Schedule:
         scenario = self.scenario_
+        request = Request(list(scenario.algorithms), cores=cores)
+        single_best = int(self.means_.argmin())
         if not scenario.objective.is_runtime:
-            return plans
+            losses = rough_losses(scenario)
+            losses = np.where(np.isnan(losses), self.means_, losses)
+            return quality_schedule(request, losses, np.ones(len(losses)), single_best)
         observed = Observations.of(scenario)  # An unknown run is drawn like its algorithm's other runs.
         scores = observed.rough_scores()
         means = known_mean(scores, 0, observed.scale.failure_score + 1)
         policy = static_policy(observed.guessing(means, np.sqrt(known_mean((scores - means) ** 2, 0))), seed=0)
-        return dict.fromkeys(plans, policy.static_schedule(list(scenario.algorithms), int(self.means_.argmin())))
+        return static_schedule(policy, request, single_best)

@@ -157,9 +157,12 @@ class Alors(Selector):
         """For each (instance, algorithm): `expected`, the `chance` of success, and an interval `low` to `high`."""
         return self._advice(features, runs).uncertainty(level)
 
-    def schedule(self, features: Any = None, runs: Any = None) -> dict[str, Schedule]:
-        """A plan for each instance: pre-solving, feature steps, hedges, and the main algorithm."""
-        return self._advice(features, runs).schedule()
+    def schedule(self, features: Any = None, runs: Any = None, *, cores: int = 1) -> dict[str, Schedule]:
+        """A plan for each instance: pre-solving, feature steps, hedges, and the main algorithm.
+
+        With several `cores`, a plan has up to that many `lanes`, which run at the same time.
+        """
+        return self._advice(features, runs).schedule(cores)
 
     def suggest(
         self,

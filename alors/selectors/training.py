@@ -19,15 +19,14 @@ from alors.inference.belief import Belief
 from alors.inference.planning import draw_times
 from alors.inference.predictor import Predictor
 from alors.inference.warm_start import Deviation
-from alors.scheduling.hedging import soft_loss
-from alors.scheduling.policy import Policy
-from alors.scheduling.steps import after_steps, step_sets
+from alors.scheduling.costs import Recorded
+from alors.scheduling.policy import Opening, Policy
+from alors.scheduling.steps import steps_that_pay
+from alors.scheduling.tuning import sample_rows, trial_places, tuned
 from alors.selectors.calibration import featureless_predictor, with_cold_start, with_curves
-from alors.support.numerics import centred, clearly_best, low_rank
+from alors.support.numerics import centred, low_rank
 
 _TRIAL_TREES = 60  # Trials only compare sets of steps, for which a small forest is enough.
-_POLICY_DRAWS = 3  # of each row that has unknown runs
-_POLICY_SAMPLE = 4000
 # How far a new instance lies from the training instance that it resembles, as shares of the table's own spread.
 _LEVEL_SPREAD = 0.5
 _CONTRAST_SPREAD = 0.4
@@ -81,21 +80,22 @@ class Training:
         return self._steps_that_pay()
 
     def _steps_that_pay(self) -> list[str]:
-        times = draw_times(self.featureless.rows, np.random.default_rng(self.seed))
-        sets = step_sets(self.scenario, times)
-        if len(sets) == 1:
-            return sets[0]
-        losses = {tuple(steps): self._trial_losses(steps, times) for steps in sets}
-        without = losses.pop((), None)
-        best = min(losses, key=lambda steps: losses[steps].mean())
-        return [] if without is not None and clearly_best([losses[best], without]) else list(best)
+        rows = self.featureless.rows
+        recorded = self._recorded(np.arange(len(rows.loss)), draw_times(rows, np.random.default_rng(self.seed)))
+        return steps_that_pay(recorded, self.scenario.steps, self.scenario.par, self._trial_picks)
 
-    def _trial_losses(self, steps: list[str], times: np.ndarray) -> np.ndarray:
-        """Each instance's held-out loss under a small forest on these steps, their cost included."""
+    def _trial_picks(self, steps: list[str]) -> np.ndarray:
+        """Each instance's held-out pick under a small forest on these steps."""
         _, predictor, held_out = self._fit(steps, Forest(n_trees=_TRIAL_TREES, random_state=self.seed))
-        picks = predictor.mean_loss.argmin() if held_out is None else predictor.local_risk(held_out).argmin(axis=1)
-        picked = times[np.arange(len(times)), picks]
-        return soft_loss(after_steps(self.scenario, steps, picked), self.scenario.par)
+        return predictor.mean_loss.argmin() if held_out is None else predictor.local_risk(held_out).argmin(axis=1)
+
+    def _recorded(self, rows: np.ndarray, times: np.ndarray) -> Recorded:
+        """The instances in these rows, with these times for their runs."""
+        scenario = self.scenario
+        cutoff = scenario.objective.time_limit
+        costs = {step: scenario.feature_costs[step].to_numpy()[rows] / cutoff for step in scenario.steps}
+        presolved = {step: scenario.presolved[step].to_numpy()[rows] for step in scenario.steps}
+        return Recorded(times, costs, presolved, self.groups[rows])
 
     def _fit(self, steps: list[str], cold_start: ColdStart) -> tuple[Encoder, Predictor, Neighbourhoods | None]:
         features = self.scenario.features[self.scenario.features_of(steps)]
@@ -110,16 +110,23 @@ class Training:
         if held_out is None:
             return encoder, predictor, policy
         if policy:
-            picks = predictor.local_risk(held_out).argmin(axis=1)
-            policy = policy.tuned(self.scenario, steps, held_out, picks, predictor.calibration.trust)
+            policy = self._tuned(policy, steps, predictor, held_out)
         return encoder, with_curves(predictor, held_out), policy
+
+    def _tuned(self, policy: Policy, steps: list[str], predictor: Predictor, held_out: Neighbourhoods) -> Policy:
+        if not self.scenario.feature_costs[steps].to_numpy().any():
+            return policy.with_openings([Opening(static_lanes=0)])  # Free features are always worth waiting for.
+        places = trial_places(policy)
+        rows = policy.rows[places]
+        picks = predictor.local_risk(held_out[rows]).argmin(axis=1)
+        recorded = self._recorded(rows, policy.times[places])
+        return tuned(policy, steps, recorded, held_out[rows].weights_on(policy.rows), picks)
 
 
 def static_policy(rows: Belief, seed: int) -> Policy:
     """The policy that gives every instance the same schedule, from a sample of these rows."""
     rng = np.random.default_rng(seed)
-    sample = np.tile(np.arange(len(rows.loss)), _POLICY_DRAWS if rows.unknown.any() else 1)
-    sample = rng.permutation(sample)[:_POLICY_SAMPLE]
+    sample = sample_rows(len(rows.loss), rows.unknown.any(), rng)
     return Policy(rows.scale.objective, sample, draw_times(rows[sample], rng))
 
 

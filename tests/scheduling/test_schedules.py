@@ -53,11 +53,13 @@ def test_it_hedges_where_the_features_cannot_tell():
     assert evaluate_plans(test, as_json).gap < 0.05
 
 
-def test_it_hedges_only_on_the_instances_in_doubt():
+def test_hedges_delay_only_the_instances_in_doubt():
     runs, features = niches(120)
     features["f0"] = features["f0"].round().clip(upper=1)  # tells a0 from the rest, but not a1 from a2
     plans = quick(cutoff=CUTOFF).fit(features[["f0"]], runs.mask(runs > 5, inf)).schedule([[0], [1]])
-    assert plans["0"].main == "a0" and sum(seconds for _, seconds in plans["0"].hedges) <= 10
+    first = plans["0"].actions()[1]
+    assert first.name == plans["0"].main == "a0"
+    assert first.budget >= 5  # So no hedge delays it.
     assert {plans["1"].main, *dict(plans["1"].hedges)} >= {"a1", "a2"}
 
 

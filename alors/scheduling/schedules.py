@@ -1,0 +1,110 @@
+"""Plans with names and seconds, from a policy's lanes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from alors.scheduling.optimiser import Lane, best_together
+from alors.scheduling.plan import Schedule, TimedRun
+from alors.scheduling.policy import Opening, Policy
+
+_WEIGHTS_AT_ONCE = 4_000_000  # Over all lanes; it bounds the memory.
+
+
+@dataclass(frozen=True)
+class Request:
+    """What plans are asked for.
+
+    Attributes
+    ----------
+    algorithms : sequence of str
+        The names of the columns.
+    steps : tuple of str
+        The feature steps that a lane waits for if it depends on the instance.
+    cores : int
+        The most lanes that a plan may have.
+    """
+
+    algorithms: Sequence[str]
+    steps: tuple[str, ...] = ()
+    cores: int = 1
+
+
+def static_schedule(policy: Policy, request: Request, first: int | None = None) -> Schedule:
+    """The plan without features that is best for the policy's whole sample."""
+    return _joined(_written_once(policy.static(request.cores, first), policy, request))
+
+
+def cold_schedules(policy: Policy, request: Request, near: np.ndarray, picks: np.ndarray) -> list[Schedule]:
+    """A plan for each instance with these weights on the policy's sample, and this single pick."""
+    opening = policy.opening(request.cores)
+    static = _written_once(policy.static_part(request.cores, opening), policy, request)
+    if opening.static_lanes == request.cores:
+        return [_joined(static)] * len(picks)
+    plans = []
+    size = max(1, _WEIGHTS_AT_ONCE // (near.shape[1] * request.cores))
+    for start in range(0, len(picks), size):
+        batch = slice(start, start + size)
+        lanes = _informed(policy, request, opening, near[batch], picks[batch])
+        plans += [_joined([*informed, *static]) for informed in zip(*lanes, strict=True)]
+    return plans
+
+
+def _informed(
+    policy: Policy, request: Request, opening: Opening, near: np.ndarray, picks: np.ndarray
+) -> list[list[Schedule]]:
+    """Lanes × instances: the lanes that wait for the features."""
+    *earlier, last = policy.informed(policy.weights(near), picks, request.cores, opening)
+    presolve = _timed(opening.presolve, policy, request)
+    lanes = [_written(lane, policy, request, request.steps) for lane in earlier]
+    return [*lanes, _written(last, policy, request, request.steps, presolve)]
+
+
+def warm_schedule(policy: Policy, request: Request, times: np.ndarray, settled: np.ndarray, pick: int) -> Schedule:
+    """The plan for one instance that has runs, from a sample of what its `times` may be.
+
+    `settled` marks the algorithms that are known to finish or to fail. One that fails is not run again, and a pick
+    that finishes needs no hedges.
+    """
+    useless = settled & np.isinf(times).all(axis=0)
+    useless[pick] = False
+    kept = np.flatnonzero(~useless)
+    sample = replace(policy, times=times).keeping(kept)
+    among_kept = replace(request, algorithms=[request.algorithms[column] for column in kept])
+    lanes = static_schedule(sample, among_kept, kept.tolist().index(pick)).per_core
+    if settled[pick]:
+        lanes[0] = Schedule(main=lanes[0].main)
+    return _joined([replace(lane, steps=request.steps) for lane in lanes])
+
+
+def quality_schedule(request: Request, losses: np.ndarray, weights: np.ndarray, pick: int) -> Schedule:
+    """For a quality measure, one algorithm a core: the pick, and those that best cover for it on these rows."""
+    chosen = best_together(losses, weights, pick, request.cores)
+    return _joined([Schedule(steps=request.steps, main=request.algorithms[main]) for main in chosen])
+
+
+def _joined(lanes: Sequence[Schedule]) -> Schedule:
+    return replace(lanes[0], alongside=tuple(lanes[1:])) if len(lanes) > 1 else lanes[0]
+
+
+def _written_once(static: Sequence[Lane], policy: Policy, request: Request) -> list[Schedule]:
+    return [_written(lane, policy, request)[0] for lane in static]
+
+
+def _written(
+    lane: Lane, policy: Policy, request: Request, steps: tuple[str, ...] = (), presolve: tuple[TimedRun, ...] = ()
+) -> list[Schedule]:
+    """The lane of each instance."""
+    schedules = []
+    for row, main in enumerate(lane.main.tolist()):
+        runs = zip(lane.hedges.algorithms[row].tolist(), lane.hedges.budgets[row].tolist(), strict=True)
+        hedges = _timed(runs, policy, request)
+        schedules.append(Schedule(presolve=presolve, steps=steps, hedges=hedges, main=request.algorithms[main]))
+    return schedules
+
+
+def _timed(runs: Iterable[tuple[int, float]], policy: Policy, request: Request) -> tuple[TimedRun, ...]:
+    """Runs by name, with their budgets in seconds to six digits."""
+    cutoff = policy.objective.time_limit
+    return tuple((request.algorithms[column], float(f"{budget * cutoff:.6g}")) for column, budget in runs if budget > 0)
