@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from alors.data.steps import FeatureStep as FeatureStep
     from alors.errors import DataWarning as DataWarning
     from alors.errors import InputError as InputError
+    from alors.evaluation import benchmark as benchmark
     from alors.evaluation import compare as compare
     from alors.evaluation import evaluate as evaluate
     from alors.evaluation import evaluate_completion as evaluate_completion
@@ -24,6 +25,7 @@ _HOMES = {
     "InputError": "alors.errors",
     "Scenario": "alors.data.scenario",
     "Schedule": "alors.scheduling",
+    "benchmark": "alors.evaluation",
     "collect": "alors.collecting.spending",
     "compare": "alors.evaluation",
     "evaluate": "alors.evaluation",

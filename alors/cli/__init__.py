@@ -19,6 +19,7 @@ COMMANDS = {
     "collect": "Run your solvers on your instances, to learn from.",
     "info": "Show what is in the data, and what is wrong with it.",
     "evaluate": "Measure how much selection gains over the single best.",
+    "benchmark": "Compare selectors on many scenarios.",
     "fit": "Learn a model.",
     "recommend": "Tell which algorithm to run on each new instance.",
     "schedule": "Plan the runs and feature steps for each new instance.",

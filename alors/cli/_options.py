@@ -55,7 +55,9 @@ def _checked_output(flags: Sequence[str], **settings: Any) -> Callable[..., Any]
 
 def refuse_input(output: Path) -> None:
     """Inputs are the arguments that are strings; outputs are paths."""
-    target, arguments = writable(output), click.get_current_context().params.values()
+    target = writable(output)
+    given = click.get_current_context().params.values()
+    arguments = [part for value in given for part in (value if isinstance(value, tuple) else [value])]
     inputs = [
         Path(os.path.realpath(os.path.expanduser(a.removeprefix("openml:")))) for a in arguments if type(a) is str
     ]

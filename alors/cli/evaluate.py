@@ -1,35 +1,39 @@
 """alors evaluate"""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 import pandas as pd
 
+from alors.cli._evaluation_options import checked_output, cores_option, folds_option, selector_option
 from alors.cli._messages import note
-from alors.cli._options import jobs_options, json_option, seed_option, table_option
-from alors.cli._output import echo_json, objective
-from alors.cli._source import source_options
+from alors.cli._options import jobs_options, json_option, refuse_options, seed_option, table_option
+from alors.cli._output import echo_json
+from alors.cli._source import load_source, unread_source_options
 from alors.data.scenario import Scenario
 from alors.errors import InputError, warn
-from alors.evaluation import Comparison, compare, evaluate_completion
-from alors.selectors.names import SELECTORS
+from alors.evaluation import Comparison, Evaluation, compare, evaluate_completion
+from alors.evaluation.benchmark_results import PLOT_SUFFIXES
+from alors.support.files import atomic
 from alors.support.text import write_table
 from aslib_loaders.aslib.plans import read_plans
 
-Result = tuple[str, dict[str, Any], pd.DataFrame]  # for reading, for JSON, and the picks
+
+class _Result(NamedTuple):
+    text: str
+    json: dict[str, Any]
+    picks: pd.DataFrame
+    first: Evaluation | None = None
 
 
 @click.command()
-@source_options
-@click.option(
-    "--selector",
-    metavar="NAME",
-    multiple=True,
-    help=f"One of {', '.join(SELECTORS)}. Repeat it to compare the others with the first.  [default: alors]",
-)
+@unread_source_options
+@selector_option("Repeat it to compare the others with the first.  [default: alors]")
 @click.option("--schedule", is_flag=True, help="Score each instance's schedule, not its single pick.")
+@cores_option
 @click.option("--plans", metavar="FILE", help="Score another tool's plans: JSON in the 2017 challenge's form.")
+@click.option("--train", metavar="SOURCE", help="In place of folds: train, and choose the single best, on this source.")
 @click.option("--completion", is_flag=True, help="Score matrix completion on hidden runs, not picks on new instances.")
 @click.option(
     "--hide",
@@ -38,66 +42,145 @@ Result = tuple[str, dict[str, Any], pd.DataFrame]  # for reading, for JSON, and 
     multiple=True,
     help="Hide this share of the training runs. With --completion, repeat it for several.",
 )
-@click.option("--folds", metavar="N", type=click.IntRange(2), help="Seeded folds.  [default: the source's own, or 10]")
+@folds_option
 @table_option("--picks", help="Write each instance's pick and its score to this CSV file.")
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="With --cores: draw the gap by the number of cores, as .png, .svg or .pdf.",
+)
 @json_option
 @seed_option
 @jobs_options
-def evaluate(scenario: Scenario, completion: bool, picks: Path | None, as_json: bool, **options: Any) -> None:
+def evaluate(
+    source: str,
+    given: dict[str, Any],
+    completion: bool,
+    picks: Path | None,
+    plot: Path | None,
+    as_json: bool,
+    train: str | None,
+    **options: Any,
+) -> None:
     """Measure how much selection gains over the single best algorithm."""
-    text, content, rows = (_completion if completion else _selection)(scenario, **options)
+    _check_options(completion, plot, **options)
+    scenario = load_source(source, dict(given))
+    if completion:
+        result = _completion(scenario, **options)
+    else:
+        result = _selection(scenario, None if train is None else load_source(train, dict(given)), **options)
     if as_json:
-        echo_json({"scenario": scenario.name} | content)
+        echo_json({"scenario": scenario.name} | result.json)
     else:
         size = f"{len(scenario.instances):,} instances × {len(scenario.algorithms):,} algorithms"
-        click.echo(f"{scenario.name}: {size}, {objective(scenario)}; {text}")
+        click.echo(f"{scenario.name}: {size}, {scenario.objective.describe(scenario.measure)}; {result.text}")
     if picks:
-        write_table(rows, picks)
-        note(f"Wrote {len(rows):,} picks to {picks}")
+        write_table(result.picks, picks)
+        note(f"Wrote {len(result.picks):,} picks to {picks}")
+    if plot and result.first:
+        _draw_cores(result.first, plot)
+
+
+def _check_options(
+    completion: bool,
+    plot: Path | None,
+    selector: tuple[str, ...],
+    schedule: bool,
+    cores: int,
+    plans: str | None,
+    hide: tuple[float, ...],
+    **_: Any,
+) -> None:
+    if completion:
+        refuse_options(["selector", "schedule", "cores", "plans", "train", "folds", "plot"], "with --completion")
+    elif len(hide) > 1:
+        raise InputError("give --hide once; only --completion takes several shares")
+    if plans and not selector and (schedule or hide or plot):
+        raise InputError(
+            "--schedule, --hide and --plot are for selectors; add --selector to compare one with the plans"
+        )
+    if plot:
+        checked_output(plot, PLOT_SUFFIXES)
+        if cores == 1:
+            raise InputError("--plot draws the gap by the number of cores; give --cores 2 or more")
 
 
 def _selection(
     scenario: Scenario,
+    train: Scenario | None,
     selector: tuple[str, ...],
     schedule: bool,
+    cores: int,
     plans: str | None,
     hide: tuple[float, ...],
     folds: int | None,
     seed: int,
     jobs: int,
-) -> Result:
-    if len(hide) > 1:
-        raise InputError("give --hide once; only --completion takes several shares")
-    if plans and not selector and (schedule or hide):
-        raise InputError("--schedule and --hide are for selectors; add --selector to compare one with the plans")
+) -> _Result:
     if scenario.features.empty and not plans:
         warn("without --features, new instances cannot be told apart; --completion scores what the runs alone tell")
-    entrants: dict[str, Any] = {name: name for name in selector or ([] if plans else ["alors"])}
-    entrants |= {"plans": read_plans(plans)} if plans else {}
-    result = compare(scenario, entrants, schedule=schedule, hide=sum(hide), folds=folds, random_state=seed, n_jobs=jobs)
-    rows = pd.concat({name: part.picks for name, part in result.evaluations.items()}, names=["selector"])
-    first, *others = result.evaluations.values()
-    count = rows["fold"].nunique()
-    protocol = [f"{count} folds" if count > 1 else f"{len(first.picks):,} instances held out"]
-    protocol += ["schedules" if schedule else "single picks"] * (list(entrants) != ["plans"])
+    entrants: dict[str, Any] = {name: name for name in selector}
+    if plans:
+        entrants["plans"] = read_plans(plans)
+    comparison = compare(
+        scenario,
+        entrants or ["alors"],
+        schedule=schedule,
+        cores=cores,
+        hide=sum(hide),
+        folds=folds,
+        train=train,
+        random_state=seed,
+        n_jobs=jobs,
+    )
+    first, *others = comparison.evaluations.values()
+    protocol = [_describe_split(first)]
+    if cores > 1:
+        protocol.append(f"schedules for {cores} cores")
+    elif selector or not plans:
+        protocol.append("schedules" if schedule else "single picks")
     protocol += [f"{share:.0%} of the training runs hidden" for share in hide]
-    return f"{', '.join(protocol)}\n\n{result if others else first}", _selection_json(result), rows.swaplevel()
+    picks = pd.concat({name: part.picks for name, part in comparison.evaluations.items()}, names=["selector"])
+    text = f"{', '.join(protocol)}\n\n{comparison if others else first}"
+    return _Result(text, _selection_json(comparison), picks.swaplevel(), first)
 
 
-def _selection_json(result: Comparison) -> dict[str, Any]:
-    each = {
-        name: {"gap": part.gap, "interval": part.interval(), "unknown": part.unknown, "notes": part.notes}
-        for name, part in result.evaluations.items()
+def _describe_split(result: Evaluation) -> str:
+    folds = result.picks["fold"]
+    return f"{folds.nunique()} folds" if folds.nunique() > 1 else f"{len(folds):,} instances held out"
+
+
+def _selection_json(comparison: Comparison) -> dict[str, Any]:
+    first, *others = comparison.evaluations.values()
+    return {
+        "gap": first.gap,
+        "verdict": comparison.verdict,
+        "selectors": {name: _selector_json(result) for name, result in comparison.evaluations.items()},
+        "table": (comparison if others else first).table.reset_index(),
     }
-    first, *others = result.evaluations.values()
-    table = (result if others else first).table.reset_index()
-    return {"gap": first.gap, "verdict": result.verdict, "selectors": each, "table": table}
 
 
-def _completion(scenario: Scenario, hide: tuple[float, ...], seed: int, jobs: int, **others: Any) -> Result:
-    if foreign := [f"--{name}" for name, value in others.items() if value]:
-        raise InputError(f"{', '.join(foreign)} cannot be used with --completion")
+def _selector_json(result: Evaluation) -> dict[str, Any]:
+    return {
+        "gap": result.gap,
+        "interval": result.interval(),
+        "beats_single_best": result.beats_single_best,
+        "unknown": result.unknown,
+        "notes": result.notes,
+        "by_cores": result.by_cores.reset_index(),
+    }
+
+
+def _draw_cores(result: Evaluation, path: Path) -> None:
+    from alors.report import plot_cores  # Matplotlib is slow to import.
+
+    with atomic(path) as scratch:
+        plot_cores(result.by_cores).savefig(scratch, dpi=150)
+    note(f"Wrote {path}")
+
+
+def _completion(scenario: Scenario, hide: tuple[float, ...], seed: int, jobs: int, **_: Any) -> _Result:
     shares: dict[str, Any] = {"shares": hide} if hide else {}
     result = evaluate_completion(scenario, random_state=seed, n_jobs=jobs, **shares)
     content = {"verdict": result.verdict, "notes": result.notes, "table": result.table.reset_index()}
-    return f"matrix completion\n\n{result}", content, result.picks.set_index("instance")
+    return _Result(f"matrix completion\n\n{result}", content, result.picks.set_index("instance"))

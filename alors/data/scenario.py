@@ -233,6 +233,17 @@ class Scenario:
             raise InputError("a subset needs at least one instance, and each only once")
         return self.with_runs(self.runs.reindexed(ids, self.algorithms))
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of instances and of algorithms."""
+        return self.performance.shape
+
+    def __getitem__(self, positions: Any) -> "Scenario":
+        """The subset at these positions. With `shape`, this lets scikit-learn split a scenario into folds."""
+        if isinstance(positions, int | str):
+            raise TypeError("a scenario takes a list of positions; subset takes the names of instances")
+        return self.subset(self.instances.to_numpy()[positions])
+
     def sorted_by_name(self) -> "Scenario":
         """Models see instances, algorithms and features in this order, so that the order in a file changes nothing."""
         ordered = self.with_runs(self.runs.reindexed(self.instances.sort_values(), self.algorithms.sort_values()))

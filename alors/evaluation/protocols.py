@@ -102,7 +102,7 @@ def compare(
     for plans in given.values():
         require_cores(plans, cores)
     wanted = _planned_instances(scenario, list(given.values()), all_needed=train is not None)
-    tested = with_runs(scenario.subset(wanted)).instances
+    tested = with_runs(scenario.subset(wanted)).instances if given else known.instances
     references = References(_split(known, tested, folds, groups, train, random_state), len(wanted) - len(tested))
     references.warn()
 
