@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from alors.selectors.baselines import PairwiseForests as PairwiseForests
     from alors.selectors.baselines import Regression as Regression
     from alors.selectors.baselines import Sunny as Sunny
+    from alors.selectors.estimators import EstimatorSelector as EstimatorSelector
     from alors.selectors.featureless import RandomPick as RandomPick
     from alors.selectors.featureless import SingleBest as SingleBest
     from alors.selectors.featureless import StaticSchedule as StaticSchedule
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Alors": "alors.selectors.recommender",
+    "EstimatorSelector": "alors.selectors.estimators",
     "Isac": "alors.selectors.baselines",
     "Matchbox": "alors.selectors.matchbox",
     "PairwiseForests": "alors.selectors.baselines",

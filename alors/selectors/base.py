@@ -13,7 +13,8 @@ from alors.data.objective import DEFAULT_PAR, Objective
 from alors.data.scenario import Scenario
 from alors.errors import InputError, require_known
 from alors.inference.prediction import best, ranks
-from alors.scheduling.plan import Schedule
+from alors.scheduling.plan import Action, Schedule
+from alors.scheduling.player import Replay, play
 from alors.selectors.inputs import feature_rows, training_scenario
 
 
@@ -78,7 +79,10 @@ class Selector(BaseEstimator, ABC):
         return {str(name): Schedule(steps=tuple(self.feature_steps_), main=pick) for name, pick in picks.items()}
 
     def score(self, X: Any, y: Any = None) -> float:
-        """Minus the picks' mean loss, so that higher is better. Only known runs can be picked; features are free."""
+        """Minus the picks' mean loss, so that higher is better.
+
+        Only known runs can be picked. If `X` is a `Scenario` with feature costs, the selector pays for its steps.
+        """
         check_is_fitted(self)
         trained = self.scenario_
         if isinstance(y, np.ndarray) and y.shape[1:] == self.algorithms_.shape:
@@ -91,7 +95,8 @@ class Selector(BaseEstimator, ABC):
         loss = test.loss.to_numpy()
         order = self.rank(features)[test.algorithms].to_numpy()
         picks = np.where(np.isnan(loss), np.inf, order).argmin(axis=1)
-        return -float(np.nanmean(loss[np.arange(len(loss)), picks]))
+        picked = loss[np.arange(len(loss)), picks]
+        return -float(np.nanmean(_after_steps(picked, test, self.feature_steps_)))
 
     def _features(self, features: Any) -> pd.DataFrame:
         check_is_fitted(self)
@@ -102,3 +107,16 @@ class Selector(BaseEstimator, ABC):
 
     def _needed(self) -> list[str]:
         return self.scenario_.features_of(self.feature_steps_)
+
+
+def _after_steps(loss: np.ndarray, test: Scenario, steps: list[str]) -> np.ndarray:
+    """Each instance's loss if these feature steps come before the run that has this loss."""
+    objective = test.objective
+    if not objective.is_runtime:
+        return loss
+    lane = [*(Action(step, is_step=True) for step in steps if step in test.steps), Action("pick")]
+    costs = {step: column.to_numpy() for step, column in test.feature_costs.items()}
+    presolved = {step: column.to_numpy() for step, column in test.presolved.items()}
+    finish = play(lane, Replay({"pick": loss}, costs, presolved), objective.time_limit)
+    already_penalised = np.isinf(finish) & (loss > objective.time_limit)
+    return np.where(np.isnan(loss) | already_penalised, loss, objective.loss(finish))
