@@ -111,10 +111,12 @@ class Benchmark:
         return "\n".join(lines)
 
     def _cells(self) -> pd.DataFrame:
-        cells = self.table.map("{:.3f}".format).mask(self.table.isna(), "")
-        cells.iloc[-1] = self.mean_ranks.map("{:.2f}".format).mask(self.mean_ranks.isna(), "")
-        cells.iloc[:-2] = cells.iloc[:-2].mask(self._crashed.to_numpy(), "failed")
-        return cells
+        """The table as text."""
+        table = self.table
+        gaps = table.iloc[:-2].map("{:.3f}".format).mask(self._crashed.to_numpy(), "failed")
+        mean = table.iloc[-2:-1].map("{:.3f}".format)
+        mean_rank = table.iloc[-1:].map("{:.2f}".format)
+        return pd.concat([gaps, mean, mean_rank]).replace("nan", "")
 
     def _is_best(self) -> pd.DataFrame:
         table = self.table.round(_TIE_DIGITS)

@@ -9,7 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 _INK = "#39424e"
 _BLUE = "#0072B2"
-_WIDTH = 4.5  # inches, without the names
+_WIDTH = 3.6  # inches, without the names
+_LETTER = 0.085  # inches
 _ROW = 0.24  # inches for each selector's line
 _BAR = 0.5  # rows for each clique's bar
 
@@ -19,13 +20,15 @@ def plot_critical_difference(ranks: pd.Series, cliques: list[list[str]], scenari
     left_count = math.ceil(len(ranks) / 2)
     first_row = _BAR * len(cliques) + 1
     depth = first_row + left_count - 0.5
-    figure = Figure((_WIDTH, _ROW * depth + 1.1), layout="constrained")
+    labels = [" ".join(f"{name} ({rank:.2f})".split()) for name, rank in ranks.items()]
+    width = _WIDTH + 2 * _LETTER * max(map(len, labels))
+    figure = Figure((width, _ROW * depth + 1.1), layout="constrained")
     ax = _rank_axis(figure, max(len(ranks), 2), depth)
     ax.set_xlabel(f"mean rank on {scenarios} scenario{'s' * (scenarios > 1)} (lower is better)", color=_INK)
-    for place, (name, rank) in enumerate(ranks.items()):
+    for place, (label, rank) in enumerate(zip(labels, ranks, strict=True)):
         on_left = place < left_count
         row = place if on_left else len(ranks) - 1 - place
-        _name(ax, f"{name} ({rank:.2f})", rank, first_row + row, on_left)
+        _name(ax, label, rank, first_row + row, on_left)
     for number, clique in enumerate(cliques, 1):
         ends = ranks[[clique[0], clique[-1]]]
         ax.plot(ends, [_BAR * number] * 2, color=_BLUE, linewidth=4, solid_capstyle="round", marker="o", markersize=3)
@@ -51,8 +54,8 @@ def _name(ax: Axes, text: str, rank: float, row: float, on_left: bool) -> None:
     """A line from the axis down to a row and out to the side, where the text stands."""
     side = ax.get_xlim()[0 if on_left else 1]
     ax.plot([rank, rank, side], [0, row, row], color=_INK, linewidth=0.8)
-    label = ax.annotate(
-        " ".join(text.split()),
+    ax.annotate(
+        text,
         (side, row),
         (-4 if on_left else 4, 0),
         textcoords="offset points",
@@ -60,5 +63,5 @@ def _name(ax: Axes, text: str, rank: float, row: float, on_left: bool) -> None:
         va="center",
         color=_INK,
         parse_math=False,
+        annotation_clip=False,
     )
-    label.set_annotation_clip(False)

@@ -93,6 +93,7 @@ class Scorer:
         self.column = {name: column for column, name in enumerate(scenario.algorithms)}
         self.values = scenario.performance.to_numpy()
         self.known = scenario.loss.notna().to_numpy()
+        self.limits = scenario.limits.fillna(0.0).to_numpy()
         self.least, self.most = (bound.to_numpy() for bound in loss_bounds(scenario))
         self.costs = scenario.feature_costs.to_dict("index")
         self.presolved = scenario.presolved.to_dict("index")
@@ -153,7 +154,7 @@ class Scorer:
             if action.is_step or self._is_known(row, action.name):
                 actions.append(action)
                 continue
-            limit = min(action.budget, self.least[row, self.column[action.name]])
+            limit = min(action.budget, self.limits[row, self.column[action.name]])
             actions.append(Action(action.name, limit))
             if action.name == main and stand_in is not None:
                 actions.append(Action(stand_in, action.budget - limit))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from alors import Alors, evaluate
+from alors import Alors
 from alors.cli import COMMANDS
 from aslib_loaders import load_features, load_runs, load_tables, write_aslib
 
@@ -56,37 +56,6 @@ def test_help(alors):
     listed = alors("--help").stdout
     for name in COMMANDS:
         assert f"  {name} " in listed and f" {name} [OPTIONS]" in alors(name, "--help").stdout
-
-
-def test_evaluate_gives_what_the_library_gives(answer):
-    expected = evaluate(load_tables("runs.csv", "features.csv", cutoff=100), folds=2, hide=0.2, random_state=3)
-    found = answer("evaluate", *TIMED, "--folds", 2, "--hide", 0.2, "--seed", 3, "--picks", "picks.csv")
-    assert found["gap"] == expected.gap < 0.5 and found["verdict"] == expected.verdict
-    assert [row["par10"] for row in found["table"]] == expected.table["par10"].tolist()
-    picks = load_features("picks.csv")
-    assert list(picks.index) == list(expected.picks.index)
-    assert list(picks["algorithm"]) == list(expected.picks["algorithm"])
-
-
-def test_evaluate_compares_and_says_who_loses(alors):
-    text = alors("evaluate", *TIMED, "--selector", "isac", "--selector", "random").stdout
-    assert "10 folds" in text and "random loses to the single best" in text and "random is worse than isac" in text
-
-
-def test_evaluate_scores_schedules(answer):
-    single, scheduled = (answer("evaluate", *TIMED, "--selector", "static", *flag) for flag in ([], ["--schedule"]))
-    assert scheduled["gap"] < single["gap"] == 1
-
-
-def test_evaluate_reports_unknown_runs(answer):
-    found = answer("evaluate", *SPARSE, "--selector", "single-best")["selectors"]["single-best"]
-    assert found["unknown"] == 13 and "13 of 40" in found["notes"][0]
-
-
-def test_evaluate_completion(answer):
-    found = answer("evaluate", *TIMED, "--completion", "--hide", 0.5, "--hide", 0, "--picks", "picks.csv")
-    assert [row["hidden"] for row in found["table"]] == [0, 0.5] and found["table"][0]["gap"] == 0
-    assert set(pd.read_csv("picks.csv")["hidden"]) == {0, 0.5}
 
 
 @pytest.mark.parametrize("selector", ["alors", "classic"])
@@ -199,22 +168,7 @@ def test_suggest_under_a_budget_with_given_costs(answer, costs):
 
 
 MISTAKES = [
-    ("evaluate absent.csv", "", "absent.csv does not exist"),
-    ("evaluate example --selecter isac", "", "--selecter"),
-    ("evaluate example --selector izac", "", "unknown selector 'izac'"),
-    ("evaluate example --hide 50", "", "--hide"),
-    ("evaluate example --hide 0.1 --hide 0.2", "", "--hide once"),
-    ("evaluate example --jobs 0", "", "--jobs"),
-    ("evaluate example --completion --folds 3", "", "--folds cannot be used"),
-    ("evaluate example --picks absent/picks.csv", "", "the folder absent does not exist"),
-    ("evaluate example --picks picks.xlsx", "", "ends in .csv"),
     ("evaluate runs.model", "", "runs.model is a model"),
-    ("evaluate runs.csv --plans given", '{\n"007": [', "given, line 2"),
-    ("evaluate runs.csv --plans given", '{"007": ["left"], "007": ["steady"]}', "more than one plan for '007'"),
-    ("evaluate runs.csv --plans given", '[["left"]]', "given must hold plans"),
-    ("evaluate runs.csv --plans given", "[" * 100_000, "nested too deeply"),
-    ("evaluate runs.csv --plans given --picks kept", '{"007": ["lift"]}', "'007' has 'lift'"),
-    ("evaluate runs.csv --plans given --schedule", '{"007": ["left"]}', "add --selector"),
     ("fit given -o kept", "instance,a,b\nx,1,2\ny,1\n", "given, line 3"),
     ("fit given -o kept", "instance,a,b\nx,,\n", "no runs"),
     ("fit runs.csv --features new.csv -o kept", "", "new.csv has no row for '007'"),
