@@ -175,7 +175,7 @@ def _draw_cores(result: Evaluation, path: Path) -> None:
     from alors.report import plot_cores  # Matplotlib is slow to import.
 
     with atomic(path) as scratch:
-        plot_cores(result.by_cores).savefig(scratch, dpi=150)
+        plot_cores(result.by_cores).figure.savefig(scratch, dpi=150)
     note(f"Wrote {path}")
 
 

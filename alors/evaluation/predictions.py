@@ -1,6 +1,7 @@
 """Fitting a selector on one fold's training part, and asking it for picks and plans on the test part."""
 
 import inspect
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from sklearn.base import clone
 
 from alors.data.frames import as_ids, labelled, rows_for
 from alors.data.scenario import Scenario
-from alors.errors import InputError, listing, require_known
+from alors.errors import DataWarning, InputError, listing, require_known
 from alors.evaluation.folds import Split
 from alors.evaluation.scoring import Lanes, Plans, read_plans
 from alors.scheduling.plan import Action
@@ -42,9 +43,11 @@ def predict_fold(
     """Fit a fresh copy of the selector once, and have it plan for the tested instances."""
     visible = split.training.hide(hide, seed) if hide else split.training
     model = seeded(selector, seed) if hasattr(selector, "get_params") else clone(selector, safe=False)
-    model.fit(visible.subset(split.training_instances(tested)))
-    planner = _Planner(model, split.scenario.subset(tested))
-    return Predictions({count: planner.plans(count) for count in cores}, planner.ranks)
+    # That a fold's instances differ from the others is what cross-validation measures, and no fault of the data.
+    with warnings.catch_warnings(action="ignore", category=DataWarning):
+        model.fit(visible.subset(split.training_instances(tested)))
+        planner = _Planner(model, split.scenario.subset(tested))
+        return Predictions({count: planner.plans(count) for count in cores}, planner.ranks)
 
 
 class _Planner:

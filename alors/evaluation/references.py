@@ -5,6 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from alors.data.encoding import warn_of_outliers
 from alors.errors import InputError, listing, warn
 from alors.evaluation.folds import Split
 from alors.evaluation.missing_runs import why_missing
@@ -47,9 +48,9 @@ class References:
         What suggests that runs are missing for a reason.
     """
 
-    def __init__(self, split: Split, unscored: int = 0) -> None:
+    def __init__(self, split: Split, without_runs: int = 0) -> None:
         self.split = split
-        self.without_runs = unscored
+        self.without_runs = without_runs
         self.loss = split.scenario.loss.loc[split.fold.index].dropna(how="all")
         if self.loss.empty:
             raise InputError("every run on the tested instances was stopped, so there is nothing to score")
@@ -114,7 +115,8 @@ class References:
         return [note for note in notes if note]
 
     def warn(self) -> None:
-        """Warn of whatever may make the figures look better than they are."""
+        """Warn of whatever may make the figures look better than they are, and of absurd features."""
+        warn_of_outliers(self.split.scenario.features)
         on_copies = self._note_on_copies() if self._seen.mean() >= _MANY_COPIES else None
         for note in filter(None, [self._note_on_stopped_runs(), self._note_on_bias(), on_copies]):
             warn(note)

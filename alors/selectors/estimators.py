@@ -11,10 +11,11 @@ from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 from alors.data.copies import instance_groups
+from alors.data.objective import DEFAULT_PAR
 from alors.data.scenario import Scenario
 from alors.errors import InputError
 from alors.selectors.base import Selector
-from alors.selectors.baselines import mean_losses
+from alors.selectors.featureless import mean_losses, rough_losses
 
 _SHORTEST_TIME = 1e-6  # In cutoffs. It keeps the logarithm of a time of zero finite.
 _SEARCH_FOLDS = 5  # scikit-learn's own default.
@@ -41,14 +42,20 @@ class EstimatorSelector(Selector):
     ----------
     estimator : estimator
         The regressor or classifier. It is cloned, and never fitted itself.
-    cutoff, maximize, random_state
+    cutoff, maximize, par, random_state
         As for the other selectors. The estimator keeps its own `random_state`.
     """
 
     def __init__(
-        self, estimator: Any, *, cutoff: float | None = None, maximize: bool = False, random_state: int | None = None
+        self,
+        estimator: Any,
+        *,
+        cutoff: float | None = None,
+        maximize: bool = False,
+        par: float = DEFAULT_PAR,
+        random_state: int | None = None,
     ) -> None:
-        super().__init__(cutoff=cutoff, maximize=maximize, random_state=random_state)
+        super().__init__(cutoff=cutoff, maximize=maximize, par=par, random_state=random_state)
         self.estimator = estimator
 
     def _fit(self, scenario: Scenario) -> None:
@@ -60,18 +67,18 @@ class EstimatorSelector(Selector):
         self.encoder_ = _encoder_for(self.estimator)
         features = self.encoder_.fit_transform(scenario.features[self.columns_])
         self.order_by_mean_ = mean_losses(scenario).argsort(kind="stable").argsort()
+        loss = pd.DataFrame(rough_losses(scenario), scenario.instances)
         if is_classifier(self.estimator):
-            self._fit_classifier(features, scenario.loss)
+            self._fit_classifier(features, loss)
+        elif scenario.objective.is_runtime:
+            self._fit_regressors(features, np.log(loss / scenario.objective.time_limit + _SHORTEST_TIME))
         else:
-            self._fit_regressors(features, scenario)
+            self._fit_regressors(features, loss)
 
-    def _fit_regressors(self, features: pd.DataFrame, scenario: Scenario) -> None:
-        targets = scenario.loss
-        if scenario.objective.is_runtime:
-            targets = np.log(targets / scenario.objective.time_limit + _SHORTEST_TIME)
+    def _fit_regressors(self, features: pd.DataFrame, targets: pd.DataFrame) -> None:
         self.regressors_ = {
             column: clone(self.estimator).fit(features[target.notna()], target.dropna().to_numpy())
-            for column, (_, target) in enumerate(targets.items())
+            for column, target in targets.items()
             if target.notna().any()
         }
 
@@ -113,9 +120,8 @@ def _encoder_for(estimator: Any) -> Any:
     numbers = SimpleImputer(strategy="median", keep_empty_features=True)
     categories = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     parts = [("numbers", numbers, make_column_selector(dtype_include="number"))]
-    return ColumnTransformer(parts, remainder=categories, verbose_feature_names_out=False).set_output(
-        transform="pandas"
-    )
+    encoder = ColumnTransformer(parts, remainder=categories, verbose_feature_names_out=False)
+    return encoder.set_output(transform="pandas")
 
 
 class TunedSelector(BaseEstimator):

@@ -94,7 +94,8 @@ def test_evaluate_tells_what_each_core_buys(alors, answer):
     rows = answer(*command)["selectors"]["single-best"]["by_cores"]
     assert [row["cores"] for row in rows] == [1, 2, 3]
     assert 1 == rows[0]["gap"] > rows[1]["gap"] > rows[2]["gap"] == 0
-    text = alors(*command).stdout
+    text = alors(*command, "--plot", "cores.svg").stdout
+    assert "cores" in Path("cores.svg").read_text()
     assert "schedules for 3 cores" in text
     assert "\n2 cores " in text
 
