@@ -23,6 +23,8 @@ COMMANDS = {
     "fit": "Learn a model.",
     "recommend": "Tell which algorithm to run on each new instance.",
     "schedule": "Plan the runs and feature steps for each new instance.",
+    "solve": "Solve an instance with your solvers, as a model advises.",
+    "update": "Add runs, instances or algorithms to a model.",
     "complete": "Fill in the runs that were never made.",
     "suggest": "Tell which runs to make next.",
     "report": "Write a page that tells why selection works or fails.",

@@ -11,11 +11,11 @@ exclude_option = click.option(
 )
 
 
-def remaining(algorithms: Collection[str], exclude: Iterable[str]) -> list[str]:
-    """The algorithms that --exclude does not name. A name that itself has a comma needs an --exclude of its own."""
+def excluded(algorithms: Collection[str], exclude: Iterable[str]) -> list[str]:
+    """The algorithms that --exclude names. A name that itself has a comma needs an --exclude of its own."""
     parts = ([text] if text in algorithms else text.split(",") for text in exclude)
-    excluded = [name.strip() for names in parts for name in names]
-    require_known(excluded, algorithms, "algorithm in --exclude:")
-    if not (kept := [name for name in algorithms if name not in excluded]):
+    names = [name.strip() for part in parts for name in part]
+    require_known(names, algorithms, "algorithm in --exclude:")
+    if set(names) == set(algorithms):
         raise InputError("--exclude leaves no algorithm")
-    return kept
+    return names

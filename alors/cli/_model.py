@@ -9,6 +9,7 @@ from typing import Any
 import click
 import pandas as pd
 
+from alors.cli._exclude import exclude_option, excluded
 from alors.errors import InputError, listing, warn
 from alors.inference.model import Model
 from alors.inference.model_file import load_model
@@ -27,18 +28,21 @@ def model_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.argument("model")
     @click.argument("features", required=False)
     @runs_option
+    @exclude_option
     @functools.wraps(command)
-    def wrapped(model: str, features: str | None, runs: str | None, **options: Any) -> None:
+    def wrapped(model: str, features: str | None, runs: str | None, exclude: tuple[str, ...], **options: Any) -> None:
         if features is None and runs is None:
             raise click.UsageError("give FEATURES, --runs FILE, or both")
-        command(advice=load_advice(load_model(model), features, runs), **options)
+        command(advice=load_advice(load_model(model), features, runs, exclude), **options)
 
     wrapped.__doc__ = f"{inspect.getdoc(command)}\n\n{_HELP}"
     return wrapped
 
 
-def load_advice(model: Model, features: str | None, runs: str | None) -> Advice:
+def load_advice(model: Model, features: str | None, runs: str | None, exclude: tuple[str, ...] = ()) -> Advice:
     """Read both files and try each on the model in turn, so that a fault is told with the name of its file."""
+    if unavailable := excluded(model.names.algorithms, exclude):
+        model = model.without(unavailable)
     table = None
     if features is not None:
         table = _without_labels(load_features(features, categorical=model.names.categories), model, features)
@@ -47,6 +51,8 @@ def load_advice(model: Model, features: str | None, runs: str | None) -> Advice:
     if runs is None:
         return advice
     made = runs_like(runs, model.objective, model.names.measure)
+    if made is not None and unavailable:
+        made = made.with_runs(made.runs.reindexed(made.instances, made.algorithms.difference(unavailable)))
     with _blamed_on(runs):
         return Advice.of(model, table, made)
 

@@ -8,9 +8,8 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 import click
-import pandas as pd
 
-from alors.cli._exclude import exclude_option, remaining
+from alors.cli._exclude import exclude_option, excluded
 from alors.data.scenario import Scenario
 from alors.errors import InputError
 from alors.inference.model_file import is_model
@@ -78,7 +77,7 @@ def load_source(source: str, given: dict[str, Any]) -> Scenario:
     exclude = given.pop("exclude", ())
     scenario = _read_source(source, given)
     if exclude:
-        kept = pd.Index(remaining(scenario.algorithms, exclude))
+        kept = scenario.algorithms.difference(excluded(scenario.algorithms, exclude), sort=False)
         scenario = scenario.with_runs(scenario.runs.reindexed(scenario.instances, kept))
     return scenario if par is None else scenario.with_par(par)
 

@@ -8,7 +8,7 @@ import click
 
 from alors.cli._cluster import connection
 from alors.cli._collection import Progress, failure_notes, summary, summary_text
-from alors.cli._exclude import exclude_option, remaining
+from alors.cli._exclude import exclude_option, excluded
 from alors.cli._messages import note
 from alors.cli._options import json_option, refuse_options, seed_option
 from alors.cli._output import echo_json
@@ -21,6 +21,8 @@ from alors.running.supervisor import require_supported_system
 from alors.running.units import format_time, parse_time
 from alors.running.workers import DaskWorkers, LocalWorkers, Workers
 from aslib_loaders.portfolio import run_costs, scenario_of
+
+_SHORTEST_LIMIT = 0.01  # Linux counts CPU time in ticks of this many seconds.
 
 
 @click.command()
@@ -42,7 +44,7 @@ def collect(
     require_supported_system()
     seconds = None if budget is None else parse_time(budget, "--budget")
     portfolio = read_portfolio(path)
-    portfolio = portfolio.with_only(remaining(portfolio.algorithms, exclude))
+    portfolio = portfolio.without(excluded(portfolio.algorithms, exclude))
     portfolio.find_instances()  # A mistake in the file should leave no journal behind.
     with _workers(jobs, scheduler) as workers:
         workers.check(portfolio, [None, *portfolio.algorithms])
@@ -92,7 +94,7 @@ def _chooser(records: Records, seed: int) -> Chooser:
             scenario = scenario.subset(described)
         costs = run_costs(records).loc[scenario.instances] if portfolio.quality else None
         runs = next_runs(scenario, left, spent=records.spent, costs=costs, random_state=seed)
-        limits = [portfolio.cutoff] * len(runs) if portfolio.quality else runs["limit"].tolist()
+        limits = runs["limit"].fillna(portfolio.cutoff).clip(lower=_SHORTEST_LIMIT).tolist()  # A quality has none.
         cells = zip(runs["instance"], runs["algorithm"], limits, strict=True)
         return [Request(instance, algorithm, 1, limit) for instance, algorithm, limit in cells]
 

@@ -9,6 +9,7 @@ import click
 import numpy as np
 import pandas as pd
 
+from alors.cli._model_info import or_model
 from alors.cli._options import json_option
 from alors.cli._output import echo_json
 from alors.cli._source import source_options
@@ -37,6 +38,7 @@ def _list_names(context: click.Context, _: click.Parameter, wanted: bool) -> Non
 
 
 @click.command()
+@or_model
 @_with_warnings
 @source_options
 @json_option

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -62,8 +62,9 @@ class Portfolio:
     def journal_path(self) -> Path:
         return self.path.with_suffix(".journal.jsonl")
 
-    def with_only(self, algorithms: Iterable[str]) -> "Portfolio":
-        return replace(self, algorithms={name: self.algorithms[name] for name in algorithms})
+    def without(self, algorithms: Collection[str]) -> "Portfolio":
+        kept = {name: command for name, command in self.algorithms.items() if name not in algorithms}
+        return replace(self, algorithms=kept)
 
     def find_instances(self) -> dict[str, Path]:
         """The files that the patterns match. An instance's name is its path from the portfolio's folder."""

@@ -50,11 +50,11 @@ class Event(NamedTuple):
 
 @contextmanager
 def solving(
-    portfolio: Portfolio, instance: Path, advise: Callable[[Features | None], Advice], report: Callable[[Event], None]
+    portfolio: Portfolio, instance: Path, advise: Callable[[Features], Advice], report: Callable[[Event], None]
 ) -> Iterator[Solution | None]:
     """The first success or, for a quality, the best. Every solver is gone when it is yielded.
 
-    `advise` is called with None for the plan without features, and once more if features are computed.
+    `advise` is first called with no features, and once more if features are computed.
     """
     shared = _Shared(portfolio, instance, advise, report)
     with ExitStack() as files:
@@ -76,13 +76,13 @@ class _Shared:
         self,
         portfolio: Portfolio,
         instance: Path,
-        advise: Callable[[Features | None], Advice],
+        advise: Callable[[Features], Advice],
         report: Callable[[Event], None],
     ) -> None:
         self.portfolio = portfolio
         self.instance = instance
         self.report = report
-        self.advice = advise(None)
+        self.advice = advise({})
         self.first_plan = self.advice.plan
         self.is_over = threading.Event()
         self.solutions: list[Solution] = []

@@ -24,8 +24,8 @@ def solve(tmp_path):
         portfolio = read_portfolio(write_portfolio(tmp_path, solvers, ["a"], cutoff, features, keys))
 
         def advise(features):
-            assert features in (None, {"size": 2})
-            return Advice(plan if features is None else informed or plan, ranking)
+            assert features in ({}, {"size": 2})
+            return Advice(informed if features and informed else plan, ranking)
 
         with solving(portfolio, tmp_path / "instances" / "a", advise, solve.events.append) as found:
             return found and (found.exit_code, found.output.read().decode())

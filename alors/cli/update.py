@@ -1,0 +1,76 @@
+"""alors update"""
+
+from pathlib import Path
+
+import click
+import pandas as pd
+
+from alors.cli._messages import note
+from alors.cli._options import json_option, output_option
+from alors.cli._output import echo_json, working
+from alors.data.scenario import Scenario
+from alors.errors import InputError, listing
+from alors.running.portfolio import is_portfolio
+from alors.selectors import Alors
+from aslib_loaders import load_aslib, load_features, load_portfolio
+from aslib_loaders.aslib.catalogue import is_aslib
+from aslib_loaders.new_instances import runs_like
+
+
+@click.command()
+@click.argument("model_path", metavar="MODEL", type=click.Path(path_type=Path))  # A Path may also be the output.
+@click.argument("runs")
+@click.option("--features", metavar="FILE", help="Table of the new instances' features.")
+@output_option("The model file to write, which may be MODEL itself.")
+@json_option
+def update(model_path: Path, runs: str, features: str | None, output: Path, as_json: bool) -> None:
+    """Add more runs, instances or algorithms to MODEL, and learn again.
+
+    RUNS is a table of runs, wide or long; a portfolio file; or an ASlib folder. Runs that the model already has may
+    be among them.
+    """
+    if output.is_dir():
+        raise InputError(f"cannot write {output}: it is a folder")
+    model = Alors.load(model_path)
+    before = model.scenario_
+    given = _read_runs(runs, before)
+    described = load_features(features, categorical=model.model_.names.categories) if features else given.features
+    new_algorithms = given.algorithms.difference(before.algorithms, sort=False)
+    with working("fitting"):
+        model.update(given, described if described.shape[1] else None, _described(new_algorithms, given))
+        model.save(output)
+    _tell(before, model.scenario_, output, as_json)
+
+
+def _read_runs(source: str, trained: Scenario) -> Scenario:
+    if is_portfolio(source):
+        given = load_portfolio(source)
+    elif is_aslib(source):
+        given = load_aslib(source)
+    elif (table := runs_like(source, trained.objective, trained.measure)) is None:
+        raise InputError(f"{source} holds no runs")
+    else:
+        given = table
+    if (given.cutoff, given.maximize) != (trained.cutoff, trained.maximize):
+        goals = [scenario.objective.describe(scenario.measure) for scenario in (given, trained)]
+        raise InputError(f"{source} ({goals[0]}) does not go with the model ({goals[1]}); learn anew with alors fit")
+    return given
+
+
+def _described(algorithms: pd.Index, given: Scenario) -> pd.DataFrame:
+    """A row for each new algorithm, with its features if there are any."""
+    known = given.algorithm_features
+    return pd.DataFrame(index=algorithms) if known is None else known.loc[algorithms]
+
+
+def _tell(before: Scenario, after: Scenario, output: Path, as_json: bool) -> None:
+    instances = after.instances.difference(before.instances).tolist()
+    algorithms = after.algorithms.difference(before.algorithms).tolist()
+    runs = len(after.runs) - len(before.runs)
+    size = f"{len(after.instances):,} instances × {len(after.algorithms):,} algorithms"
+    note(f"Wrote {output}, learnt from {size}. New runs: {runs:,}.")
+    for kind, names in {"instances": instances, "algorithms": algorithms}.items():
+        if names:
+            note(f"New {kind}: {listing(names)}.")
+    if as_json:
+        echo_json({"model": str(output), "new_runs": runs, "new_instances": instances, "new_algorithms": algorithms})
