@@ -160,7 +160,7 @@ def _with_instance(report: Report, one: Scenario, cores: int, seed: int | None) 
     report = replace(report, explanation=diagnostics.explain(model, one.features, random_state=seed))
     if not one.objective.is_runtime:
         return report
-    ((instance, schedule),) = model.schedule(one.features).items()
+    ((instance, schedule),) = model.schedule(one.features, cores=cores).items()
     return replace(report, _plan=(schedule, one, instance))
 
 
