@@ -37,7 +37,7 @@ def _warm_plan(prediction: Prediction, policy: Policy, request: Request, pick: i
     return warm_schedule(policy, request, times, settled, pick)
 
 
-def draw_times(belief: Belief, rng: np.random.Generator) -> np.ndarray:
+def draw_times(belief: Belief, rng: "np.random.Generator") -> np.ndarray:
     """One draw of a table of runtimes, in cutoffs, with infinity for a failure."""
     shares = normal.cdf(rng.standard_normal(belief.loss.shape))
     times = belief.quantile(shares) / belief.scale.objective.time_limit

@@ -22,6 +22,8 @@ class Job(NamedTuple):
         The file to give as standard input, which is otherwise empty.
     copy : str, optional
         A file that receives all of the standard output.
+    most_copied : int, optional
+        The job fails if its standard output has more bytes than this.
     kept : int
         How many bytes to keep from the end of the standard output.
     pattern : str, optional
@@ -34,6 +36,7 @@ class Job(NamedTuple):
     memory: int | None = None
     stdin: str | None = None
     copy: str | None = None
+    most_copied: int | None = None
     kept: int = KEPT_BYTES
     pattern: str | None = None
 

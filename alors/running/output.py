@@ -14,6 +14,7 @@ class Stream:
     def __init__(self, pipe: int, kept: int, pattern: str | None = None, copy: BufferedWriter | None = None) -> None:
         os.set_blocking(pipe, False)
         self.is_open = True
+        self.size = 0
         self.match: str | None = None
         self._pipe = pipe
         self._kept = kept
@@ -36,6 +37,7 @@ class Stream:
         except BlockingIOError:  # A process outside the tree still holds the pipe.
             chunk = b""
         self.is_open = bool(chunk)
+        self.size += len(chunk)
         self._tail = (self._tail + chunk)[-self._kept :]
         if self._copy:
             self._copy.write(chunk)

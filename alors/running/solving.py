@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -84,6 +85,8 @@ class _Shared:
         self.report = report
         self.advice = advise({})
         self.first_plan = self.advice.plan
+        # Solvers that flood their output must leave half of the free disk space to others.
+        self.most_output = shutil.disk_usage(tempfile.gettempdir()).free // (2 * len(self.first_plan.per_core))
         self.is_over = threading.Event()
         self.solutions: list[Solution] = []
         self._advise = advise
@@ -169,7 +172,8 @@ class _Lane:
     def _run_algorithm(self, algorithm: str, limit: float) -> tuple[bool, float]:
         # The file has no name, so not even SIGKILL leaves it behind. The supervisor reaches it through /proc.
         copy = f"/proc/{os.getpid()}/fd/{self._output.fileno()}"
-        outcome = self._run(self._portfolio.job(algorithm, self._shared.instance, limit)._replace(copy=copy))
+        job = self._portfolio.job(algorithm, self._shared.instance, limit)
+        outcome = self._run(job._replace(copy=copy, most_copied=self._shared.most_output))
         verdict = judge_run(outcome, self._portfolio)
         if verdict.status == "ok":
             assert outcome.exit_code is not None

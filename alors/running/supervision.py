@@ -139,6 +139,8 @@ class _Run:
         readable = events.wait_for_output(streams, max(self.measured + pause - time.monotonic(), 0))
         for stream in readable:
             stream.read()
+        if self.job.most_copied is not None and self.stdout.size > self.job.most_copied:
+            raise OSError(0, "it would fill the disk")
         if time.monotonic() >= self.measured + pause:
             self._measure(is_writing=bool(readable))
 

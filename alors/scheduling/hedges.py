@@ -61,7 +61,7 @@ class Hedger:
     def plan(self, weights: np.ndarray, main: np.ndarray, taken: np.ndarray) -> Hedges:
         """Each instance's hedges for its main algorithm. `taken` marks the algorithms that it must not use."""
         hedges = Hedges.none(main)
-        for algorithm in np.unique(main):
+        for algorithm in set(main.tolist()):  # np.unique would import numpy.ma, which slows `alors solve`.
             rows = main == algorithm
             found = self._greedy(weights[rows], algorithm, taken[rows]).shortest_first()
             if self.main_first and found.budgets.any():

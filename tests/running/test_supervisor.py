@@ -83,6 +83,11 @@ def test_output_that_cannot_be_saved_is_no_success(run):
     assert "No space left" in outcome.stderr
 
 
+def test_a_flood_does_not_fill_the_disk(run, tmp_path):
+    assert run("yes", copy=str(tmp_path / "copy"), most_copied=1 << 20).end == "error"
+    assert (tmp_path / "copy").stat().st_size < 2 << 20
+
+
 def test_a_script_that_signals_its_group_does_not_reach_the_supervisor(run):
     assert run("kill -KILL 0").exit_code == -signal.SIGKILL
     assert run("true").exit_code == 0
