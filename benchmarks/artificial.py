@@ -4,25 +4,35 @@ Usage: python benchmarks/artificial.py
 """
 
 import click
-from sweep import show, sweep_options
+import pandas as pd
+from sweep import Sweep, show, sweep_options
 
-from alors import compare
+from alors import benchmark
 from aslib_loaders import make_artificial
 
 SELECTORS = ["matchbox", "alors"]
+NOISES = [0.1, 0.25, 0.5, 1.0]
+SHARES = [0.0, 0.2, 0.5, 0.8]
 
 
-def artificial(noise, share, seed):
-    scenario = make_artificial(noise=noise, random_state=seed)
-    return compare(scenario, SELECTORS, hide=share, random_state=seed).table.loc[SELECTORS, "rank"].to_dict()
+def mean_ranks(sweep: Sweep, share: float) -> pd.DataFrame:
+    """Noise × selectors. Each seed draws problems of its own."""
+    tables = []
+    for seed in range(sweep.seeds):
+        problems = {str(noise): make_artificial(noise=noise, random_state=seed) for noise in NOISES}
+        result = benchmark(problems, SELECTORS, hide=share, random_state=seed, resume=sweep.folder, n_jobs=sweep.jobs)
+        tables.append(result.means("rank"))
+    return sum(tables) / len(tables)
 
 
 @click.command(help=__doc__)
 @sweep_options
-def main(sweep):
-    parts = sweep(artificial, noise=[0.1, 0.25, 0.5, 1.0], share=[0.0, 0.2, 0.5, 0.8])
-    means = parts.groupby(["noise", "share"])[SELECTORS].mean().map("{:.2f}".format)
-    show(means.agg(" / ".join, axis=1).unstack().rename(columns="{:.0%} hidden".format))
+def main(sweep: Sweep) -> None:
+    columns = {}
+    for share in SHARES:
+        ranks = mean_ranks(sweep, share).map("{:.2f}".format)
+        columns[f"{share:.0%} hidden"] = ranks.agg(" / ".join, axis=1)
+    show(pd.DataFrame(columns).rename_axis("noise"))
 
 
 if __name__ == "__main__":

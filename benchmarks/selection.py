@@ -3,32 +3,33 @@
 Usage: python benchmarks/selection.py FOLDER... [--selector NAME]...
 """
 
-import time
-
 import click
-import pandas as pd
-from sweep import scenarios_argument, show, sweep_options, with_mean
+from sweep import Sweep, scenarios_argument, show, sweep_options
 
-from alors import evaluate
+from alors import Scenario
 
-COLUMNS = ["alors", "alors:schedule", "classic", "regression", "pairwise", "isac", "sunny:schedule", "static:schedule"]
-
-
-def selection(scenario, column, seed):
-    selector, _, schedule = column.partition(":")
-    start = time.process_time()
-    gap = evaluate(scenario, selector, schedule=bool(schedule), random_state=seed).gap
-    return {"gap": gap, "seconds": time.process_time() - start}
+SELECTORS = [
+    "alors",
+    "alors+schedule",
+    "classic",
+    "regression",
+    "pairwise",
+    "isac",
+    "sunny+schedule",
+    "static+schedule",
+]
 
 
 @click.command(help=__doc__)
 @scenarios_argument
-@click.option("--selector", "columns", multiple=True, default=COLUMNS, help="A name, or NAME:schedule.")
+@click.option("--selector", "selectors", multiple=True, default=SELECTORS, help="As for alors benchmark.")
 @sweep_options
-def main(scenarios, columns, sweep):
-    parts = sweep(selection, scenario=scenarios, selector=columns)
-    gaps, seconds = (parts.pivot_table(name, "scenario", "selector")[list(columns)] for name in ("gap", "seconds"))
-    show(pd.concat([with_mean(gaps), seconds.sum().map("{:.0f}".format).to_frame("CPU seconds").T]))
+def main(scenarios: list[Scenario], selectors: tuple[str, ...], sweep: Sweep) -> None:
+    result = sweep.benchmark(scenarios, selectors)
+    table = result.table.astype(object)
+    table.loc["CPU seconds"] = result.means("seconds").sum().map("{:.0f}".format)
+    show(table)
+    print(result.verdict)
 
 
 if __name__ == "__main__":

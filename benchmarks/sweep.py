@@ -4,6 +4,7 @@ import functools
 import json
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -13,43 +14,39 @@ import joblib
 import pandas as pd
 from matplotlib.figure import Figure
 from PIL import Image
-from tqdm import tqdm
 
-from alors import DataWarning, Scenario
+from alors import DataWarning, Scenario, benchmark
+from alors.cli._messages import progress_bar
 from alors.cli._options import jobs_options
-from alors.support.files import atomic
-from alors.support.parallel import iter_all
-from aslib_loaders import load_aslib
+from alors.cli.benchmark import load_sources
+from alors.evaluation import Benchmark
+from alors.evaluation.resuming import run_resuming
+from alors.support.progress import reporting
 
 
+@dataclass(frozen=True)
 class Sweep:
-    """Calls a function on every combination of some arguments and the seeds; each call gives a row of figures."""
+    """The seeds, the number of jobs, and the folder of finished parts that a script was given."""
 
-    def __init__(self, seeds: int, jobs: int, folder: Path | None) -> None:
-        self.seeds, self.jobs, self.folder = range(seeds), jobs, folder
+    seeds: int
+    jobs: int
+    folder: Path | None
+
+    def benchmark(self, scenarios: Any, selectors: Any, **options: Any) -> Benchmark:
+        """`alors.benchmark` with these settings."""
+        return benchmark(scenarios, selectors, repeats=self.seeds, resume=self.folder, n_jobs=self.jobs, **options)
 
     def __call__(self, function: Callable[..., dict[str, Any]], **choices: Iterable[Any]) -> pd.DataFrame:
-        names, calls = [*choices, "seed"], list(product(*choices.values(), self.seeds))
+        """For other measurements: the figures that a function returns for each combination of arguments and seed."""
+        names = [*choices, "seed"]
+        calls = list(product(*choices.values(), range(self.seeds)))
         labels = [dict(zip(names, map(_label, call), strict=True)) for call in calls]
-        rows = [self._finished(function, label) for label in labels]
-        pending = [i for i, row in enumerate(rows) if row is None]
-        results = iter_all(function, [calls[i] for i in pending], self.jobs, "parts")
-        for figures, i in zip(tqdm(results, total=len(pending), disable=None), pending, strict=True):
-            rows[i] = labels[i] | figures
-            self._keep(function, labels[i], rows[i])
-        return pd.DataFrame(rows)
-
-    def _path(self, function: Callable[..., Any], label: dict[str, Any]) -> Path:
-        return self.folder / f"{function.__name__}-{joblib.hash(json.dumps(label))}.json"
-
-    def _finished(self, function: Callable[..., Any], label: dict[str, Any]) -> dict[str, Any] | None:
-        return json.loads(path.read_text()) if self.folder and (path := self._path(function, label)).exists() else None
-
-    def _keep(self, function: Callable[..., Any], label: dict[str, Any], row: dict[str, Any]) -> None:
-        if self.folder:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with atomic(self._path(function, label)) as scratch:
-                scratch.write_text(json.dumps(row))
+        keys = [f"{function.__name__}-{joblib.hash(json.dumps(label))}" for label in labels]
+        rows = run_resuming(function, dict(zip(keys, calls, strict=True)), self.folder, self.jobs)
+        for label, row in zip(labels, rows, strict=True):
+            if "error" in row:
+                raise ChildProcessError(f"{label}: {row['error']}")
+        return pd.DataFrame([label | row for label, row in zip(labels, rows, strict=True)])
 
 
 def _label(argument: Any) -> Any:
@@ -64,16 +61,16 @@ def sweep_options(command: Callable[..., None]) -> Callable[..., None]:
     @jobs_options
     @functools.wraps(command)
     def wrapped(seeds: int, resume: Path | None, jobs: int, **options: Any) -> None:
-        command(sweep=Sweep(seeds, jobs, resume), **options)
+        with reporting(progress_bar):
+            command(sweep=Sweep(seeds, jobs, resume), **options)
 
     return wrapped
 
 
 def _scenarios(_: click.Context, __: click.Parameter, paths: tuple[Path, ...]) -> list[Scenario]:
     """Each path is a scenario, or a folder of them. A scenario is named after its folder."""
-    found = [[file.parent for file in sorted(path.glob("*/description.txt"))] or [path] for path in paths]
     with warnings.catch_warnings(action="ignore", category=DataWarning):
-        loaded = {path.name: load_aslib(path) for group in found for path in group}
+        loaded = load_sources([str(path) for path in paths], {})
     for name, scenario in loaded.items():
         scenario.name = name
     return list(loaded.values())
@@ -87,8 +84,11 @@ scenarios_argument = click.argument(
 def show(table: pd.DataFrame, digits: int = 3) -> None:
     """Print a Markdown table."""
     cells = table.map(lambda value: f"{value:.{digits}f}" if isinstance(value, float) else str(value))
-    rows = [[table.index.name or "", *table.columns], ["---", *["---:"] * table.shape[1]], *cells.itertuples()]
-    print("\n".join(f"| {' | '.join(map(str, row))} |".replace(" nan ", " ") for row in rows), end="\n\n")
+    header = [table.index.name or "", *table.columns]
+    rule = ["---", *["---:"] * table.shape[1]]
+    for row in [header, rule, *cells.replace("nan", "").itertuples()]:
+        print(f"| {' | '.join(map(str, row))} |")
+    print()
 
 
 def with_mean(table: pd.DataFrame) -> pd.DataFrame:
