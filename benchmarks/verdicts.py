@@ -16,7 +16,7 @@ from sweep import Sweep, show, sweep_options
 
 from alors import Alors, DataWarning, Scenario, evaluate, evaluate_completion
 
-KINDS = ["plain", "copies", "families", "missing runs"]
+KINDS = ["plain", "copies", "families", "runs missing by chance", "timeouts left blank"]
 SIGNAL = 1.0  # the standard deviation that the features explain, in units of that of the noise
 FOLDS = 5
 CUTOFF = 100.0
@@ -25,14 +25,15 @@ MISSING = 0.3
 
 
 class Generator:
-    """Draws scenarios of one kind. Odd and even seeds give the two variants of each kind."""
+    """Draws scenarios of one kind. Odd and even seeds give the two variants of copies and of families."""
 
     def __init__(self, kind: str, signal: float, seed: int) -> None:
         self.kind = kind
         self.signal = signal
         self.rng = np.random.default_rng([KINDS.index(kind), seed])
         self.is_variant = seed % 2 == 1
-        self.is_runtime = seed % 4 < 2 or (kind == "missing runs" and self.is_variant)
+        self.is_runtime = seed % 4 < 2 or kind == "timeouts left blank"
+        self.family_spread = 0.3 if self.is_variant else 0.1
         self.algorithms = self.rng.integers(3, 7)
         self.features = self.rng.integers(3, 7)
 
@@ -42,16 +43,16 @@ class Generator:
             return self._scenario(np.arange(count) // 3, spread=0.005 * self.is_variant)
         if self.kind == "families":  # tight or loose, and declared as groups
             family = np.arange(count) // 5
-            return self._scenario(family, spread=0.3 if self.is_variant else 0.1, groups=pd.Series(family))
+            return self._scenario(family, self.family_spread, groups=pd.Series(family))
         scenario = self._scenario(np.arange(count), spread=0)
         if self.kind == "plain":
             return scenario
-        if self.is_variant:  # The timeouts are left blank.
+        if self.kind == "timeouts left blank":
             return scenario.hide(np.isinf(scenario.performance))
         return scenario.hide(MISSING, int(self.rng.integers(2**31)))
 
     def fresh(self) -> Scenario:
-        spread = (0.3 if self.is_variant else 0.1) if self.kind == "families" else 0
+        spread = self.family_spread if self.kind == "families" else 0
         return self._scenario(np.arange(FRESH_INSTANCES), spread)
 
     def _scenario(self, original: np.ndarray, spread: float, groups: pd.Series | None = None) -> Scenario:
@@ -94,7 +95,7 @@ def summary(parts: pd.DataFrame) -> pd.DataFrame:
     return table.map("{:.1%}".format)
 
 
-@click.command(help=__doc__, context_settings={"default_map": {"seeds": 50}})
+@click.command(help=__doc__, context_settings={"default_map": {"seeds": 40}})
 @sweep_options
 def main(sweep: Sweep) -> None:
     show(summary(sweep(verdicts, signal=[0.0], kind=KINDS)).rename_axis("nothing to learn"))

@@ -1,7 +1,7 @@
 """Matrix completion, scored on runs that were hidden from it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -45,6 +45,7 @@ class CompletionEvaluation:
     notes: list[str]
     _picks: pd.DataFrame
     _groups: pd.Series
+    _across_families: "CompletionEvaluation | None" = None
 
     @property
     def picks(self) -> pd.DataFrame:
@@ -76,9 +77,20 @@ class CompletionEvaluation:
     def beats_column_means(self) -> bool:
         """Whether completion picks clearly better, when most is hidden, than filling in each algorithm's mean.
 
-        Both may pick a run that was left visible, so this alone shows that completion has learnt something.
+        Both may pick a run that was left visible, so this alone shows that completion has learnt something. With
+        groups, it must also hold when the same runs are hidden in a whole family.
         """
-        return self._is_clearly_negative("above_column_means") and self._is_clearly_negative("at_worst")
+        return self._doubt is None
+
+    @cached_property
+    def _doubt(self) -> str | None:
+        if not self._is_clearly_negative("above_column_means"):
+            return "is not clearly better than column means: the runs that were left visible explain the low gap"
+        if not self._is_clearly_negative("at_worst"):
+            return "shows no sure gain: it is ahead of column means only if the unknown runs turn out well"
+        if self._across_families is not None and not self._across_families.beats_column_means:
+            return "is ahead of column means only where the same algorithm has run on others of an instance's family"
+        return None
 
     @property
     def verdict(self) -> str:
@@ -94,11 +106,7 @@ class CompletionEvaluation:
             return "loses to the single best"
         if row["high"] >= 1:
             return "is not clearly better than the single best"
-        if self.beats_column_means:
-            return "beats the single best and column means"
-        if self._is_clearly_negative("above_column_means"):
-            return "shows no sure gain: it is ahead of column means only if the unknown runs turn out well"
-        return "is not clearly better than column means: the runs that were left visible explain the low gap"
+        return self._doubt or "beats the single best and column means"
 
     def __repr__(self) -> str:
         return "\n\n".join([shown(self.table.rename("{:.0%} hidden".format)), *self.notes, self.verdict])
@@ -141,12 +149,12 @@ def evaluate_completion(
         warn(warning)
 
     suspect = scenario.stopped.any(axis=1) | (sign_of_bias is not None)
-    experiment = _Experiment(scenario, completion, copies, suspect)
-    seeds = np.random.default_rng(random_state).integers(2**31, size=repeats)
-    jobs = [(share, repeat, int(seed)) for share in shares for repeat, seed in enumerate(seeds)]
-    trials, picks = zip(*run_all(experiment.trial, jobs, n_jobs, "completions"), strict=True)
-    notes = _notes(scenario, copies) + warnings
-    return CompletionEvaluation(pd.DataFrame(trials), notes, pd.concat(picks, ignore_index=True), groups)
+    experiment = _Experiment(scenario, completion, copies, groups, suspect)
+    seeds = np.random.default_rng(random_state).integers(2**31, size=repeats).tolist()
+    result = replace(experiment.run(shares, seeds, n_jobs), notes=_notes(scenario, copies) + warnings)
+    if scenario.groups is None or not result.beats_column_means:
+        return result
+    return replace(result, _across_families=replace(experiment, alike=groups).run(shares[-1:], seeds, n_jobs))
 
 
 def _notes(scenario: Scenario, copies: pd.Series) -> list[str]:
@@ -170,12 +178,22 @@ def _warnings(scenario: Scenario, sign_of_bias: str | None) -> list[str]:
 
 @dataclass(frozen=True)
 class _Experiment:
-    """`suspect` marks the instances whose unknown runs may well be worse than the known ones."""
+    """Trials of one method on one scenario.
+
+    For each instance, `alike` names the one whose hidden runs it shares, and `suspect` tells whether its unknown runs
+    may well be worse than its known ones.
+    """
 
     scenario: Scenario
     completion: Completion
-    copies: pd.Series
+    alike: pd.Series
+    groups: pd.Series
     suspect: pd.Series
+
+    def run(self, shares: list[float], seeds: list[int], n_jobs: int | None) -> CompletionEvaluation:
+        jobs = [(share, repeat, seed) for share in shares for repeat, seed in enumerate(seeds)]
+        trials, picks = zip(*run_all(self.trial, jobs, n_jobs, "completions"), strict=True)
+        return CompletionEvaluation(pd.DataFrame(trials), [], pd.concat(picks, ignore_index=True), self.groups)
 
     def trial(self, share: float, repeat: int, seed: int) -> tuple[dict[str, Any], pd.DataFrame]:
         """The figures of one completion, and a row for each instance."""
@@ -201,7 +219,7 @@ class _Experiment:
     def _hidden_alike(self, share: float, seed: int) -> Scenario:
         """The scenario with runs hidden, so that a copy does not give away a hidden run of its original."""
         own = self.scenario.hide(share, seed).performance.isna()
-        shared = own.loc[self.copies].to_numpy()
+        shared = own.loc[self.alike].to_numpy()
         keeps_a_run = (~shared & self.scenario.performance.notna().to_numpy()).any(axis=1, keepdims=True)
         return self.scenario.hide(np.where(keeps_a_run, shared, own))
 

@@ -64,9 +64,17 @@ def one_worker_killed(folder):
 
 def test_evaluate_gives_the_same_as_on_one_machine(alors, client, address, tmp_path):
     write_aslib(make_artificial(30, 4, n_features=3), tmp_path / "made")
-    command, before = ["evaluate", tmp_path / "made", "--folds", 3, "--hide", 0.3, "--json"], jobs_done(client)
+    command = ["evaluate", tmp_path / "made", "--folds", 3, "--hide", 0.3, "--json"]
+    before = jobs_done(client)
     assert json.loads(alors(*command, "--scheduler", address).stdout) == json.loads(alors(*command).stdout)
     assert jobs_done(client) == before + 3
+
+
+def test_benchmark_gives_the_same_as_on_one_machine(alors, client, address):
+    command = ["benchmark", "example", "--selector", "isac", "--selector", "random", "--folds", 2]
+    before = jobs_done(client)
+    assert alors(*command, "--scheduler", address).stdout == alors(*command).stdout != ""
+    assert jobs_done(client) == before + 2
 
 
 def test_ratings_give_the_same_as_on_one_machine(alors, client, address, tmp_path):

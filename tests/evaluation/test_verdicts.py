@@ -80,10 +80,19 @@ def test_completion_gets_no_credit_for_noise():
     assert "not clearly better than column means" in result.verdict
 
 
-def test_completion_gets_credit_for_structure():
+def test_completion_gets_credit_for_structure_that_holds_across_families():
     rng = np.random.default_rng(0)
-    low_rank = Scenario(table(rng.normal(size=(150, 2)) @ rng.normal(size=(2, 12))))
+    runs = table(rng.normal(size=(150, 2)) @ rng.normal(size=(2, 12)))
+    low_rank = Scenario(runs, groups=pd.Series(np.arange(150) // 3, runs.index))
     assert "beats the single best and column means" in evaluate_completion(low_rank, shares=[0.6], repeats=1).verdict
+
+
+def test_completion_gets_no_credit_for_what_holds_only_within_a_family():
+    rng = np.random.default_rng(0)
+    family = np.repeat(np.arange(30), 8)
+    runs = table(rng.normal(size=(30, 6))[family] + rng.normal(0, 0.4, (240, 6)))
+    scenario = Scenario(runs, table(family[:, None], columns="f"), groups=pd.Series(family, runs.index))
+    assert "others of an instance's family" in evaluate_completion(scenario, shares=[0.7], repeats=1).verdict
 
 
 class Recording(LeastSquares):
