@@ -24,6 +24,8 @@ class Command:
     @classmethod
     def parse(cls, written: object, folder: Path) -> "Command":
         """From a line, which is split as a shell would split it, or from a list of words."""
+        if isinstance(written, str) and "\N{NO-BREAK SPACE}" in written:
+            raise InputError(f"{written!r} has a no-break space, which does not separate words; type a plain one")
         try:
             words = shlex.split(written) if isinstance(written, str) else written
         except ValueError as error:

@@ -22,8 +22,8 @@ from alors.running.portfolio import read_portfolio
 from aslib_loaders import load_portfolio
 
 SOLVERS = ["kissat404", "cadical195", "glucose42", "minisat22", "lingeling"]
-CUTOFF = 4
-PER_FAMILY = {"training": 10, "fresh": 6}
+CUTOFF = 3
+PER_FAMILY = {"training": 8, "fresh": 5}
 BUDGET_SHARE = 0.25
 TIMINGS = 15
 # Arguments of cnfgen for a size, and the range of sizes: from easy for most solvers to hard for most.

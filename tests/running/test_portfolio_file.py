@@ -64,11 +64,12 @@ def test_the_file_is_read(path, saved):
         ("cat -u", "sh absent.sh", "absent.sh does not exist"),
         ("{instance}", "--in={instnace}", "{instnace} is no placeholder"),
         ("{instance}", "{instance} | tail", "without a shell"),
+        ("-u ", "-u\N{NO-BREAK SPACE}", "no-break space"),
         ("words'", "words", "no closing quotation"),
     ],
 )
 def test_a_mistake_is_one_message_before_any_run(alors, path, old, new, message):
-    path.write_text(GOOD.replace(old, new))
+    path.write_text(GOOD.replace(old, new), encoding="utf-8")
     result = alors("collect", path)
     assert result.exit_code == 1
     assert message in result.stderr
