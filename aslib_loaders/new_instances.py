@@ -1,28 +1,30 @@
 """What is known of new instances: their features, and a few runs."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
 
 from alors.data.objective import Objective
+from alors.data.runs import Status
 from alors.data.scenario import Scenario
-from alors.errors import warn
+from alors.errors import InputError
 from aslib_loaders.aslib.catalogue import example_path, is_aslib
-from aslib_loaders.tables.run_tables import (
-    CELL,
-    INSTANCE,
-    is_measure,
-    read_features,
-    read_runs,
-    refuse_negative_times,
-    without_copies,
-)
+from aslib_loaders.tables.features import feature_roles, read_features
+from aslib_loaders.tables.judging import NEARLY_THE_LIMIT, as_runtimes, has_ended, used_its_time, without_copies
+from aslib_loaders.tables.names import TIMES, USUAL_VALUES, is_named
+from aslib_loaders.tables.runs import CELL, RunTable, read_runs
 from aslib_loaders.tables.table import Source, Table, read_table
 
 
-def load_features(source: Source, *, categorical: Collection[str] = ()) -> pd.DataFrame:
+def load_features(
+    source: Source,
+    *,
+    categorical: Collection[str] = (),
+    roles: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+) -> pd.DataFrame:
     """Read the features of instances, indexed by instance.
 
     Parameters
@@ -31,19 +33,44 @@ def load_features(source: Source, *, categorical: Collection[str] = ()) -> pd.Da
         A table as for `load_tables`, an ASlib folder, zip or name, a test folder of the 2017 challenge, or "example".
     categorical : list of str
         Columns to read as categories. A few rows may not show it, if they only hold words such as "none" or "true".
+    roles, sheet
+        As in `load_tables`.
     """
-    if not isinstance(source, pd.DataFrame) and is_aslib(source):
-        from aslib_loaders.aslib.reader import aslib_features  # It imports YAML, which a table does not need.
+    if isinstance(source, pd.DataFrame) or not is_aslib(source):
+        table = read_table(source, "the feature table", sheet)
+        return read_features(table, feature_roles(table, roles=_checked(roles, table)), categorical=categorical)
+    if roles or sheet:
+        raise InputError(f"{source} is an ASlib scenario, which has no roles or sheets to choose")
+    from aslib_loaders.aslib.reader import aslib_features  # It imports YAML, which a table does not need.
 
-        is_example = source == "example" and not os.path.exists(source)
-        return aslib_features(example_path() if is_example else source)
-    return read_features(read_table(source, "the feature table"), INSTANCE, categorical=categorical)
+    is_example = source == "example" and not os.path.exists(source)
+    return aslib_features(example_path() if is_example else source)
 
 
-def load_runs(source: Source, *, measure: str | None = None) -> pd.DataFrame:
+def _checked(roles: Mapping[str, str] | None, table: Table) -> dict[str, str]:
+    return {table.require(str(name)): role for name, role in (roles or {}).items()}
+
+
+def load_runs(
+    source: Source,
+    *,
+    measure: str | None = None,
+    cutoff: float | None = None,
+    roles: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+) -> pd.DataFrame:
     """Read a few runs for a warm start, from a wide or long table as for `load_tables`.
 
-    `measure` names the column of values, for a long table that has several.
+    The result cannot hold a stopped run, so one is left out with a warning. To keep stopped runs, give the model the
+    scenario that `load_tables` returns.
+
+    Parameters
+    ----------
+    source : path or DataFrame
+    measure, roles, sheet
+        As in `load_tables`.
+    cutoff : float, optional
+        The model's cutoff. It tells a timeout, which is a failure, from a run that was stopped earlier.
 
     Returns
     -------
@@ -51,27 +78,54 @@ def load_runs(source: Source, *, measure: str | None = None) -> pd.DataFrame:
         Instances × algorithms, with infinity for a failure and NaN for a run that was not made. Two lines that
         give one cell different outcomes are an error.
     """
-    table = read_table(source, "the table of runs")
-    runs, _ = read_runs(table, measure, is_runtime=True)
-    return Scenario.from_runs(_settled(runs, CELL, table, None)).performance
+    objective = Objective.checked(cutoff)
+    table = read_table(source, "the table of runs", sheet, of_runs=True)
+    found = read_runs(table, measure, is_runtime=True, roles=_checked(roles, table))
+    if found.runs.empty:
+        raise InputError(f"{table.name} has a header but no rows")
+    found = as_runtimes(found, objective.time_limit) if objective.is_runtime else _judged_without_cutoff(found)
+    found = without_copies(found, by_repetition=False)
+    found.note_runs(
+        found.runs["status"] == Status.STOPPED,
+        "were stopped early, which a DataFrame cannot hold; they are left out. load_tables with a cutoff keeps them",
+    )
+    return Scenario.from_runs(found.for_scenario().assign(limit=np.nan)).performance
+
+
+def _judged_without_cutoff(found: RunTable) -> RunTable:
+    """The cutoff is at least the longest time or limit, so a timeout well below that was a stopped run."""
+    runs = found.runs
+    known = runs[["value", "limit"]].where(np.isfinite)
+    limit = known["limit"].fillna(known["value"])
+    timed_out = (runs["status"] == Status.TIMEOUT) | used_its_time(runs, runs["limit"])
+    stopped = timed_out & (limit > 0) & (limit < NEARLY_THE_LIMIT * known.max(axis=None))
+    runs = runs.assign(status=runs["status"].mask(timed_out, Status.TIMEOUT.value).mask(stopped, Status.STOPPED.value))
+    is_only_end = ~runs[has_ended(runs)].duplicated(CELL, keep=False).reindex(runs.index, fill_value=True)
+    doubtful = timed_out & ~stopped & (limit > 0) & is_only_end
+    found.note_runs(
+        doubtful,
+        f"timed out at about {limit[doubtful].max():g}, and count as full failures; if the cutoff is longer, "
+        "they were only stopped: give cutoff=",
+    )
+    return found.with_runs(runs)
 
 
 def runs_like(source: Source, objective: Objective, measure: str) -> Scenario | None:
-    """A few runs under a model's measure, cutoff and direction, or None if the table is only a header."""
-    if (table := read_table(source)).cells.empty:
+    """A few runs under a model's objective and measure, or None if the table is only a header.
+
+    Stopped runs are kept. A failed status makes a failure, whatever the value.
+    """
+    table = read_table(source, "the table of runs", of_runs=True)
+    if table.cells.empty:
         return None
-    named, is_runtime = table.find(measure), bool(objective.cutoff)
-    runs, column = read_runs(table, named, is_runtime)
-    if column and not named and not is_measure(column, is_runtime):
-        warn(f"{table.name}: {column!r} is taken for the model's measure, {measure!r}")
-    runs = _settled(runs, [*CELL, *runs.columns.intersection(["repetition"])], table, objective.cutoff)
+    named = table.find(measure)
+    found = read_runs(table, named, objective.is_runtime)
+    usual_names = USUAL_VALUES + (TIMES if objective.is_runtime else ())
+    if found.measure and not named and not is_named(found.measure, usual_names):
+        table.note(f"{found.measure!r} is taken for the model's measure, {measure!r}")
+    if objective.is_runtime:
+        found = as_runtimes(found, objective.time_limit)
+    else:
+        found.note_runs(found.runs["status"] == Status.STOPPED, "were stopped, which tells nothing of a quality")
+    runs = without_copies(found, by_repetition="repetition" in found.runs).for_scenario()
     return Scenario.from_runs(runs, cutoff=objective.cutoff, maximize=objective.maximize, par=objective.par)
-
-
-def _settled(runs: pd.DataFrame, keys: list[str], table: Table, cutoff: float | None) -> pd.DataFrame:
-    """One outcome for each value of `keys`; a failed status makes a failure, whatever the value."""
-    if "ok" in runs:
-        runs["value"] = runs["value"].where(runs["ok"].fillna(True).to_numpy(bool), np.inf)
-        runs["ok"] = runs["ok"].fillna(runs["value"] != (cutoff or np.inf)).astype(bool)
-    refuse_negative_times(runs, table, cutoff)
-    return without_copies(runs, keys, table)

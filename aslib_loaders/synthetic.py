@@ -23,10 +23,12 @@ def make_artificial(
     """
     check_size(n_instances, max(n_algorithms, n_features), "the artificial problem")
     rng = np.random.default_rng(random_state)
-    instances, algorithms = (
-        pd.DataFrame(rng.random((n, n_features))).add_prefix("x").add_prefix(prefix, axis=0)
-        for n, prefix in ((n_instances, "instance_"), (n_algorithms, "algorithm_"))
-    )
+    instances = _points(rng, n_instances, n_features, "instance_")
+    algorithms = _points(rng, n_algorithms, n_features, "algorithm_")
     distances = cdist(instances, algorithms) + rng.normal(0, noise, (n_instances, n_algorithms))
     performance = pd.DataFrame(distances, instances.index, algorithms.index)
     return Scenario(performance, instances, algorithm_features=algorithms, name="artificial", measure="distance")
+
+
+def _points(rng: np.random.Generator, count: int, dimensions: int, prefix: str) -> pd.DataFrame:
+    return pd.DataFrame(rng.random((count, dimensions))).add_prefix("x").add_prefix(prefix, axis=0)

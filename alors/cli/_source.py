@@ -16,10 +16,22 @@ from alors.inference.model_file import is_model
 from alors.running.portfolio import is_portfolio
 from aslib_loaders import load_aslib, load_openml, load_openml_export, load_portfolio, load_tables
 from aslib_loaders.aslib.catalogue import example_path, is_aslib
+from aslib_loaders.tables.names import Role
 
 SOURCE_HELP = """SOURCE is 'example'; an ASlib folder, zip or name; a table of runs (CSV, Excel, Parquet, ARFF);
 a portfolio file (.toml); openml:suite/ID, openml:study/ID or openml:tasks/ID,ID,...;
 or openml:FILE for exported evaluations."""
+
+
+def _parsed_roles(_: click.Context, __: click.Parameter, settings: tuple[str, ...]) -> dict[str, str] | None:
+    roles = {}
+    for setting in settings:
+        column, equals, role = setting.rpartition("=")
+        if not equals:
+            raise click.BadParameter(f"{setting!r} is not COLUMN=ROLE, such as depth=ignore")
+        roles[column] = role.strip().lower()
+    return roles or None
+
 
 # Each is a keyword of the loaders that take it, and None unless the user gives it.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -28,6 +40,15 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "maximize": {"is_flag": True, "help": "Whether higher or lower values are better; a table's default is lower."},
     "par": {"metavar": "K", "type": click.FloatRange(1), "help": "A failure costs K cutoffs.  [default: 10]"},
     "measure": {"metavar": "NAME", "help": "Performance measure, where the source has several."},
+    "role": {
+        "metavar": "COLUMN=ROLE",
+        "multiple": True,
+        "callback": _parsed_roles,
+        "help": f"What a table's column means; may be repeated. Roles: {', '.join(Role)}.",
+    },
+    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook, or member of a zip, that holds the runs."},
+    "feature_sheet": {"metavar": "NAME", "help": "The same for --features."},
+    "blank_timeouts": {"is_flag": True, "help": "Read a table's blank cells as timeouts, not as never run."},
     "algorithm_features": {"metavar": "FILE", "help": "Table of the algorithms' features."},
     "feature_costs": {"metavar": "FILE", "help": "Table of the time that each instance's features took."},
     "groups": {"metavar": "COLUMN", "help": "Column of --features with each instance's family, kept in one fold."},
@@ -94,7 +115,7 @@ def _read_source(source: str, given: dict[str, Any]) -> Scenario:
         return load_portfolio(source)
     if not is_aslib(source):
         only(given, _OF_TABLES, "a table of runs")
-        return load_tables(source, folds=given.pop("fold_column", None), **given)
+        return load_tables(source, folds=given.pop("fold_column", None), roles=given.pop("role", None), **given)
     return load_aslib(source, **only(given, ["measure"], "an ASlib scenario"))
 
 

@@ -2,7 +2,7 @@
 
 import functools
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import click
@@ -13,11 +13,16 @@ from alors.cli._model_info import or_model
 from alors.cli._options import json_option
 from alors.cli._output import echo_json
 from alors.cli._source import source_options
+from alors.data.objective import Objective
+from alors.data.runs import Status
 from alors.data.scenario import Scenario
 from alors.errors import DataWarning, listing
 from aslib_loaders import aslib_names
+from aslib_loaders.tables.names import Role
 
 _SHOWN_ROWS = 40
+_SHOWN_COLUMNS = 8
+_ENOUGH_RUNS = 10  # Fewer may all be short by chance.
 
 
 def _with_warnings(command: Callable[..., None]) -> Callable[..., None]:
@@ -47,57 +52,98 @@ def _list_names(context: click.Context, _: click.Parameter, wanted: bool) -> Non
 )
 def info(scenario: Scenario, caught: list[warnings.WarningMessage], as_json: bool) -> None:
     """Show what is in SOURCE, and what is wrong with it."""
-    problems = [str(warning.message) for warning in caught if warning.category is DataWarning] + _problems(scenario)
-    facts, tables = _facts(scenario), {"by_algorithm": _algorithms(scenario), "feature_steps": _steps(scenario)}
+    problems = [str(warning.message) for warning in caught if warning.category is DataWarning]
+    problems += _problems(scenario)
+    facts = _facts(scenario)
+    tables = {"by_algorithm": _algorithms(scenario), "feature_steps": _steps(scenario)}
     if as_json:
-        return echo_json(facts | tables | {"problems": problems})
-    click.echo(_summary(facts))
-    for table in tables.values():
-        if not table.empty:
-            click.echo(
-                "\n" + table.to_string(index=False, max_rows=_SHOWN_ROWS, float_format="{:.5g}".format, na_rep="-")
-            )
+        return echo_json(facts | tables | {"roles": dict(scenario.column_roles), "problems": problems})
+    click.echo(_summary(facts, scenario.objective))
+    for table, roles in scenario.column_roles.items():
+        click.echo(f"\nColumns of the {table}:\n{_columns_by_role(roles)}")
+    for rows in tables.values():
+        if not rows.empty:
+            text = rows.to_string(index=False, max_rows=_SHOWN_ROWS, float_format="{:.5g}".format, na_rep="-")
+            click.echo(f"\n{text}")
     click.echo("\nTo note:\n" + "\n".join(f"- {text}" for text in problems) if problems else "\nNothing looks wrong.")
 
 
 def _facts(scenario: Scenario) -> dict[str, Any]:
-    values, described = scenario.performance.to_numpy(), scenario.algorithm_features
+    values = scenario.performance.to_numpy()
+    described = scenario.algorithm_features
     return {
         **{name: getattr(scenario, name) for name in ("name", "measure", "maximize", "cutoff")},
+        "par": scenario.par if scenario.objective.is_runtime else None,
         "instances": len(scenario.instances),
         "algorithms": len(scenario.algorithms),
         "features": scenario.features.shape[1],
         "default_features": len(scenario.features_of(scenario.default_steps)),
         "algorithm_features": 0 if described is None else described.shape[1],
         "finished": np.isfinite(values).sum(),
-        "failed": np.isinf(values).sum(),
+        "failed": _failed(scenario).to_numpy().sum(),
+        "stopped": scenario.stopped.to_numpy().sum(),
         "never_run": np.isnan(values).sum(),
         "repeated": len(scenario.repetitions.drop_duplicates(["instance", "algorithm"])),
+        "failures": _failures_by_kind(scenario),
         "folds": 0 if scenario.folds is None else scenario.folds.nunique(),
         "groups": 0 if scenario.groups is None else scenario.groups.nunique(),
         "virtual_best": scenario.sign * scenario.loss.min(axis=1).mean(),
     }
 
 
-def _summary(facts: dict[str, Any]) -> str:
-    goal = "cutoff {cutoff:g}, means are PAR10" if facts["cutoff"] else "lower is better"
+def _failed(scenario: Scenario) -> pd.DataFrame:
+    return scenario.solved == 0
+
+
+def _failures_by_kind(scenario: Scenario) -> dict[str, int]:
+    counts = np.bincount(scenario.runs.status, minlength=len(Status))
+    return {status.name.lower(): counts[status] for status in Status if status > Status.STOPPED and counts[status]}
+
+
+def _summary(facts: dict[str, Any], objective: Objective) -> str:
+    goal = "higher is better" if objective.maximize else "lower is better"
+    if objective.is_runtime:
+        goal = f"cutoff {objective.cutoff:g}, means are {objective.score_name}"
+    stopped = "{stopped:,} stopped early, " if facts["stopped"] else ""
+    is_partial = facts["never_run"] or facts["stopped"]
     lines = {
         "Scenario": "{name}: {instances:,} instances × {algorithms:,} algorithms",
-        "Measure": "{measure}; " + ("higher is better" if facts["maximize"] else goal),
-        "Cells": "{finished:,} finished, {failed:,} failed, {never_run:,} never run; {repeated:,} run more than once",
+        "Measure": "{measure}; " + goal,
+        "Cells": "{finished:,} finished, {failed:,} failed, "
+        + stopped
+        + "{never_run:,} never run; {repeated:,} run more than once",
+        "Failed runs": ", ".join(f"{count:,} {kind}" for kind, count in facts["failures"].items()),
         "Features": "{features:,} of instances ({default_features:,} by default), {algorithm_features:,} of algorithms",
         "Folds": ("{folds}" if facts["folds"] else "none given") + ("; {groups:,} groups" if facts["groups"] else ""),
-        "Virtual best": "{virtual_best:.6g}" + (", among the known runs" if facts["never_run"] else ""),
+        "Virtual best": "{virtual_best:.6g}" + (", among the known runs" if is_partial else ""),
     }
     if np.isnan(facts["virtual_best"]):
         del lines["Virtual best"]
-    return "\n".join(f"{label:<14}{line.format(**facts)}" for label, line in lines.items())
+    return "\n".join(f"{label:<14}{line.format(**facts)}" for label, line in lines.items() if line)
+
+
+def _columns_by_role(roles: Mapping[str, str]) -> str:
+    """A line for each role. Values and features can be thousands, but every other column is named."""
+    lines = []
+    for role in Role:
+        columns = [column for column in roles if roles[column] == role]
+        most = _SHOWN_COLUMNS if role in (Role.VALUE, Role.FEATURE) else len(columns)
+        if columns:
+            lines.append(f"  {role:<12}{listing(columns, most)}")
+    return "\n".join(lines)
 
 
 def _algorithms(scenario: Scenario) -> pd.DataFrame:
-    loss, failed = scenario.loss, np.isinf(scenario.performance)
-    wins = loss.eq(loss.min(axis=1), axis=0) & ~failed
-    columns = {"runs": loss.count(), "failed": failed.sum(), "best_on": wins.sum(), "mean": scenario.sign * loss.mean()}
+    loss = scenario.loss
+    failed = _failed(scenario)
+    stopped = scenario.stopped.sum()
+    columns = {
+        "runs": scenario.performance.count(),
+        "failed": failed.sum(),
+        **({"stopped": stopped} if stopped.any() else {}),
+        "best_on": (loss.eq(loss.min(axis=1), axis=0) & ~failed).sum(),
+        "mean": scenario.sign * loss.mean(),
+    }
     return pd.DataFrame(columns).sort_values("mean", ascending=not scenario.maximize, kind="stable").reset_index()
 
 
@@ -116,18 +162,39 @@ def _steps(scenario: Scenario) -> pd.DataFrame:
 
 
 def _problems(scenario: Scenario) -> list[str]:
-    runs, features = scenario.performance, scenario.features
-    made, finished = runs.notna(), np.isfinite(runs)
+    features = scenario.features
+    made = scenario.performance.notna()
+    not_failed = made & ~_failed(scenario)
     findings = {
         "instances without runs": ~made.any(axis=1),
-        "instances on which every run failed": made.any(axis=1) & ~finished.any(axis=1),
+        "instances on which every run failed": made.any(axis=1) & ~not_failed.any(axis=1),
         "algorithms without runs": ~made.any(),
-        "algorithms that always failed": made.any() & ~finished.any(),
+        "algorithms that always failed": made.any() & ~not_failed.any(),
         "instances with every feature missing": features.isna().all(axis=1) & (features.shape[1] > 0),
         "features that are constant or empty": features.nunique() <= 1,
         "features that are mostly missing": (features.isna().mean() > 0.5) & (features.nunique() > 1),
     }
     problems = [f"{text}: {hit.sum():,} ({listing(hit.index[hit], 3)})" for text, hit in findings.items() if hit.any()]
-    if not scenario.cutoff and np.isinf(runs.to_numpy()).any():
-        problems.append("there is no cutoff, so a failed run counts as the worst value in the table")
-    return problems + ([] if features.shape[1] else ["there are no features, so a new instance needs some runs"])
+    return [*problems, *_objective_problems(scenario), *_feature_problems(features)]
+
+
+def _objective_problems(scenario: Scenario) -> Iterator[str]:
+    runs = scenario.runs
+    longest = runs.value[runs.finished].max(initial=0)
+    if scenario.cutoff is None:
+        if not runs.finished.all():
+            yield "there is no cutoff, so a failed run counts as the worst value in the table"
+    elif runs.finished.sum() >= _ENOUGH_RUNS and 2 * longest < scenario.cutoff:
+        yield f"the cutoff of {scenario.cutoff:g} is far above every time, since the longest is {longest:g}"
+
+
+def _feature_problems(features: pd.DataFrame) -> Iterator[str]:
+    if features.columns.empty:
+        yield "there are no features, so a new instance needs some runs"
+    known = features.dropna(how="all")
+    shared = known[known.duplicated(keep=False)]
+    if len(shared):
+        yield (
+            f"{len(shared):,} instances have only {len(shared.drop_duplicates()):,} distinct rows of features, "
+            f"so those that share a row cannot be told apart ({listing(shared.index, 3)})"
+        )

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterable, Mapping
 from numbers import Real
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,11 @@ class Scenario:
     ----------
     performance : DataFrame
         Each cell's mean over the runs that ended, with each failure penalised first; infinity if none finished.
+    column_roles : mapping
+        For a scenario that `load_tables` read: the role of each column, under "runs" and "features".
     """
+
+    column_roles: Mapping[str, Mapping[str, str]] = MappingProxyType({})
 
     def __init__(
         self,

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from alors.data.objective import DEFAULT_PAR
 from alors.data.steps import FeatureStep
 from alors.errors import InputError
 from aslib_loaders.archives import Entry, read_text
@@ -17,6 +18,9 @@ MAX_ENTRIES = 1_000_000
 # Our additions to the format. The first keeps the rule of the old releases.
 JOINT_STEPS = "features_need_every_listing_step"
 UNKNOWN_RUNS = "runs_without_value_were_never_made"
+IMPUTED_FAILURES = "failed_runs_have_imputed_values"
+NO_FEATURES = "features_are_a_placeholder"
+PAR = "failures_cost_cutoffs"
 
 # The base loader keeps every scalar a string, so that features named `no` or `1.10` keep their names.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -35,17 +39,22 @@ class Description:
     """What the loader needs of a description, checked."""
 
     def __init__(self, file: Entry) -> None:
-        self.file, self._fields = file, _parse(file)
+        self.file = file
+        self._fields = _parse(file)
         self.name = "".join(self.names("scenario_id"))
         self.joint_steps = self._fields.get(JOINT_STEPS) == "true"
         self.has_unknown_runs = self._fields.get(UNKNOWN_RUNS) == "true"
+        self.has_imputed_failures = self._fields.get(IMPUTED_FAILURES) == "true"
+        self.has_features = self._fields.get(NO_FEATURES) != "true"
         self.steps = self._steps("feature_steps")
         self.algorithm_steps = self._steps("algorithm_feature_steps")
 
     def names(self, key: str, fields: dict[str, Any] | None = None) -> list[str]:
         """A field as a list, though it may be written as one value or left out."""
         value = (self._fields if fields is None else fields).get(key, "")
-        items = value if isinstance(value, list) else [] if value in _NOTHING else [value]
+        if value in _NOTHING:
+            return []
+        items = value if isinstance(value, list) else [value]
         if not all(isinstance(item, str) for item in items):
             raise InputError(f"{self.file}: {key} must be a value or a list of values")
         return items
@@ -57,18 +66,32 @@ class Description:
     @property
     def measures(self) -> dict[str, Measure]:
         names = self.names("performance_measures")
-        maximize, is_runtime = self._choices("maximize", _TRUTH), self._choices("performance_type", _IS_RUNTIME)
+        maximize = self._choices("maximize", _TRUTH)
+        is_runtime = self._choices("performance_type", _IS_RUNTIME)
         if not 0 < len(names) == len(maximize) == len(is_runtime):
             raise InputError(f"{self.file} must give performance_measures, with maximize and performance_type for each")
         return dict(zip(names, map(Measure, maximize, is_runtime), strict=True))
 
     @property
+    def algorithms(self) -> list[str]:
+        listed = self._fields.get("metainfo_algorithms")
+        return list(listed) if isinstance(listed, dict) else []
+
+    @property
     def cutoff(self) -> float | None:
-        text = ",".join(self.names("algorithm_cutoff_time"))
+        return self._number("algorithm_cutoff_time") or None
+
+    @property
+    def par(self) -> float:
+        return self._number(PAR) or DEFAULT_PAR
+
+    def _number(self, key: str) -> float:
+        """A field as a number, which is 0 if it is left out."""
+        text = ",".join(self.names(key))
         try:
-            return float(text or 0) or None
+            return float(text or 0)
         except ValueError:
-            raise InputError(f"{self.file}: algorithm_cutoff_time must be a number or '?', not {text!r}") from None
+            raise InputError(f"{self.file}: {key} must be a number or '?', not {text!r}") from None
 
     def _choices(self, key: str, meanings: dict[str, bool]) -> list[bool]:
         try:
@@ -98,10 +121,10 @@ def _parse(file: Entry) -> dict[str, Any]:
 
 
 def _parse_lines(text: str) -> dict[str, Any]:
-    pairs = (line.partition(":") for line in text.splitlines())
-    fields = {
-        key.strip(): [x.strip() for x in value.split(",") if x.strip() not in _NOTHING] for key, _, value in pairs
-    }
+    fields = {}
+    for line in text.splitlines():
+        key, _, values = line.partition(":")
+        fields[key.strip()] = [value for value in map(str.strip, values.split(",")) if value not in _NOTHING]
     steps = {key.split(None, 1)[1]: {"provides": fields[key]} for key in fields if key.startswith("feature_step ")}
     return {**fields, "feature_steps": steps, JOINT_STEPS: "true"}
 
@@ -112,13 +135,15 @@ def _parse_yaml(text: str, file: Entry) -> Any:
         _check_limits(text, file)
         return yaml.load(text, _LOADER)
     except yaml.YAMLError as error:
-        line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
+        mark = getattr(error, "problem_mark", None)
+        line = f", line {mark.line + 1}" if mark else ""
         raise InputError(f"{file}{line}: this is not valid YAML: {getattr(error, 'problem', error)}") from error
 
 
 def _check_limits(text: str, file: Entry) -> None:
     """Measure the document, with each alias as large as what it stands for, before anything is built."""
-    entries, sizes = 0, dict[str | None, int]()
+    entries = 0
+    sizes: dict[str | None, int] = {}
     unclosed: list[tuple[str | None, int]] = []
     for event in yaml.parse(text, _LOADER):
         entries += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1

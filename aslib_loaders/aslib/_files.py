@@ -6,13 +6,18 @@ from collections import Counter
 import pandas as pd
 
 from alors.data.frames import as_ids
+from alors.data.runs import Status
 from alors.errors import InputError, listing, warn
 from aslib_loaders.archives import Entry
 from aslib_loaders.arff_files import read_arff
 from aslib_loaders.assembly import numbered, one_row_each
 
 RUN_KEYS = ["instance_id", "repetition", "algorithm", "runstatus"]
-GROUPS_FILE = "instance_groups.arff"  # Our addition to the format.
+RUN_STATUSES = {status.name.lower(): status for status in (Status.OK, Status.TIMEOUT, Status.MEMOUT, Status.CRASH)}
+
+# Our additions to the format.
+GROUPS_FILE = "instance_groups.arff"
+STOPPED_FILE = "stopped_runs.arff"
 
 
 def read_rows(file: Entry, *keys: str) -> pd.DataFrame:
@@ -22,7 +27,8 @@ def read_rows(file: Entry, *keys: str) -> pd.DataFrame:
     for key in keys:
         if list(rows.columns).count(key) != 1:
             raise InputError(f"{file} needs one attribute named {key!r}; it has {listing(rows.columns)}")
-        if (absent := rows[key].isna()).any():
+        absent = rows[key].isna()
+        if absent.any():
             raise InputError(f"{file}, line {absent.idxmax()}: the {key} is missing")
         rows[key] = as_ids(rows[key])
     return rows
@@ -31,7 +37,8 @@ def read_rows(file: Entry, *keys: str) -> pd.DataFrame:
 def read_by_name(file: Entry, key: str = "instance_id") -> pd.DataFrame:
     """The rows of a file by name, repetitions merged."""
     rows = read_rows(file, key)
-    if (repeated := rows.duplicated(rows.columns.intersection([key, "repetition"]))).any():
+    repeated = rows.duplicated(rows.columns.intersection([key, "repetition"]))
+    if repeated.any():
         warn(f"{file} lists {listing(rows[key][repeated].unique())} more than once; the lines count as repetitions")
     return one_row_each(rows.drop(columns="repetition", errors="ignore").set_index(key))
 
@@ -43,7 +50,8 @@ def read_labels(file: Entry, label: str, instances: pd.Index) -> pd.Series | Non
     rows = read_rows(file, "instance_id", label)
     rows = rows.sort_values("repetition", kind="stable") if "repetition" in rows else rows
     labels = respelt(rows.drop_duplicates("instance_id").set_index("instance_id"), instances, file)[label]
-    if len(absent := instances.difference(labels.index)):
+    absent = instances.difference(labels.index)
+    if len(absent):
         raise InputError(f"{file} has no {label} for {listing(absent)}")
     return numbered(labels) if label == "fold" else labels
 
@@ -51,15 +59,17 @@ def read_labels(file: Entry, label: str, instances: pd.Index) -> pd.Series | Non
 def aligned(table: pd.DataFrame, names: pd.Index, file: Entry) -> pd.DataFrame:
     """The rows for these names, empty where the file has none."""
     table = respelt(table, names, file)
-    if len(absent := names.difference(table.index)):
+    absent = names.difference(table.index)
+    if len(absent):
         warn(f"{file} has no line for {listing(absent)}; their values count as missing")
     return table.reindex(names)
 
 
 def respelt(table: pd.DataFrame, names: pd.Index, file: Entry) -> pd.DataFrame:
     """Rename rows that match exactly one of these names once the changes of R's make.names are set aside."""
-    strays, lacking = _by_skeleton(table.index.difference(names)), _by_skeleton(names.difference(table.index))
-    renames = {stray: lacking[skeleton] for skeleton, stray in strays.items() if skeleton in lacking}
+    strays = _by_letters(table.index.difference(names))
+    lacking = _by_letters(names.difference(table.index))
+    renames = {stray: lacking[letters] for letters, stray in strays.items() if letters in lacking}
     if renames:
         stray, name = next(iter(renames.items()))
         warn(
@@ -69,7 +79,8 @@ def respelt(table: pd.DataFrame, names: pd.Index, file: Entry) -> pd.DataFrame:
     return table.rename(index=renames)
 
 
-def _by_skeleton(names: pd.Index) -> dict[str, str]:
-    skeletons = [re.sub(r"^X(?![A-Za-z])|\W", "", name) for name in names]
-    counts = Counter(skeletons)
-    return {skeleton: name for skeleton, name in zip(skeletons, names, strict=True) if counts[skeleton] == 1}
+def _by_letters(names: pd.Index) -> dict[str, str]:
+    """The names by what make.names leaves unchanged in them, without those that it cannot tell apart."""
+    letters = {name: re.sub(r"^X(?![A-Za-z])|\W", "", name) for name in names}
+    counts = Counter(letters.values())
+    return {kept: name for name, kept in letters.items() if counts[kept] == 1}

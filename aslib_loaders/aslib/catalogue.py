@@ -8,6 +8,7 @@ from pathlib import Path
 
 from alors.errors import InputError, warn
 from alors.support.files import PathLike
+from aslib_loaders.archives import zip_holds
 
 COMMIT = "551b22beef8df17de59286b4822ef720e0aa4d6f"
 DEFAULT_URL = f"https://raw.githubusercontent.com/coseal/aslib_data/{COMMIT}"
@@ -22,9 +23,11 @@ def aslib_names() -> list[str]:
 
 
 def is_aslib(source: PathLike) -> bool:
-    """Whether this is to be read as ASlib rather than as a table: a folder, a zip, or a name that is no file."""
+    """Whether this is to be read as ASlib rather than as a table: a folder, a zip of one, or a name that is no file."""
     path = Path(source).expanduser()
-    return path.is_dir() or path.suffix.lower() == ".zip" or not (path.suffix or path.exists())
+    if path.is_file():
+        return path.suffix.lower() == ".zip" and zip_holds(path, "description.txt", "feature_values.arff")
+    return path.is_dir() or not (path.suffix or path.exists())
 
 
 def example_path() -> Path:
@@ -34,21 +37,28 @@ def example_path() -> Path:
 
 def locate(source: PathLike) -> Path:
     """The path itself if it exists, or else the cached copy of the scenario that this string names."""
-    if (path := Path(source).expanduser()).exists():
+    path = Path(source).expanduser()
+    if path.exists():
         return path
-    if not isinstance(source, str) or (name := _official_name(source)) is None:
-        similar = difflib.get_close_matches(str(source).upper(), aslib_names(), n=1)
-        hint = f"; did you mean the ASlib scenario {similar[0]}?" if similar and isinstance(source, str) else ""
-        raise InputError(f"{source} does not exist{hint}")
+    if not isinstance(source, str):
+        raise InputError(f"{source} does not exist")
+    name = _official_name(source)
     from aslib_loaders.downloads import fetch  # Its HTTP libraries take long to import.
 
-    return fetch(f"{os.environ.get('ALORS_ASLIB_URL') or DEFAULT_URL}/{name}", f"aslib/{name}", _checksums()[name])
+    url = os.environ.get("ALORS_ASLIB_URL") or DEFAULT_URL
+    return fetch(f"{url}/{name}", f"aslib/{name}", _checksums()[name])
 
 
-def _official_name(name: str) -> str | None:
+def _official_name(name: str) -> str:
     if successor := _RENAMED.get(name.upper()):
         warn(f"{name} is called {successor} today; that edition is used, and its features may differ")
-    return successor or {known.upper(): known for known in _checksums()}.get(name.upper())
+        return successor
+    known = {official.upper(): official for official in _checksums()}
+    if name.upper() in known:
+        return known[name.upper()]
+    similar = difflib.get_close_matches(name.upper(), known, n=1)
+    hint = f"; did you mean the ASlib scenario {known[similar[0]]}?" if similar else ""
+    raise InputError(f"{name} does not exist{hint}")
 
 
 @functools.cache

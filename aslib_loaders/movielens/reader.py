@@ -1,4 +1,4 @@
-"""The MovieLens data sets (Harper and Konstan 2015), which are for research use."""
+"""The files of each MovieLens edition as ratings."""
 
 import csv
 import io
@@ -22,7 +22,7 @@ CHECKSUMS = {
     "ml-1m": "md5:c4d9eecfca2ab87c1945afe126590906",
     "ml-10m": "md5:ce571fd55effeba0271552578f2648bd",
     "ml-25m": "md5:6b51fb2759a8657d3bfcbfc42b592ada",
-    "ml-latest-small": None,  # GroupLens may change it.
+    "ml-latest-small": "holds:ratings.csv",  # GroupLens may change it.
 }
 
 _RATINGS = ["userId", "movieId", "rating", "timestamp"]
@@ -43,9 +43,10 @@ def load_movielens(source: PathLike) -> Ratings:
     with open_folder(path, *_EDITIONS) as folder:
         marker = next(name for name in _EDITIONS if (folder / name).exists())
         edition = _EDITIONS[marker]
-        content = {
-            side: read(folder / name) for side, (name, read) in edition.content.items() if (folder / name).exists()
-        }
+        content = {}
+        for side, (file, read) in edition.content.items():
+            if (folder / file).exists():
+                content[side] = read(folder / file)
         name = path.stem if path.is_file() else Path(str(folder)).resolve().name
         return Ratings(_ratings(folder / marker, edition.separator), **content, name=name)
 
@@ -57,9 +58,11 @@ def is_movielens(source: PathLike) -> bool:
 
 
 def _locate(source: PathLike) -> Path:
-    if (path := Path(source).expanduser()).exists():
+    path = Path(source).expanduser()
+    if path.exists():
         return path.parent if path.name in _HEADERLESS else path
-    if not isinstance(source, str) or (name := source.lower()) not in CHECKSUMS:
+    name = str(source).lower()
+    if not isinstance(source, str) or name not in CHECKSUMS:
         raise InputError(f"{source} does not exist, and is none of the names {listing(CHECKSUMS)}")
     from aslib_loaders.downloads import fetch  # Its HTTP libraries take long to import.
 
@@ -69,10 +72,13 @@ def _locate(source: PathLike) -> Path:
 
 def _rows(file: Entry, separator: str, names: list[str], **options: Any) -> Table:
     """A file's rows by line. Only the CSV editions have a header and quotes."""
-    text, is_csv = read_text(file), separator == ","
+    text = read_text(file)
+    is_csv = separator == ","
+    header = ",".join(names)
     if separator == "::":  # The quick parser splits on one character, and titles hold single colons.
-        text, separator = text.replace("::", "\x1f"), "\x1f"
-    if is_csv and not text.startswith(header := ",".join(names)):
+        separator = "\x1f"
+        text = text.replace("::", separator)
+    if is_csv and not text.startswith(header):
         raise InputError(f"{file} does not start with {header}; give a table of your own as a file, not a folder")
     options |= {"sep": separator, "skiprows": int(is_csv), "quoting": csv.QUOTE_MINIMAL if is_csv else csv.QUOTE_NONE}
     try:
@@ -89,7 +95,8 @@ def _rows(file: Entry, separator: str, names: list[str], **options: Any) -> Tabl
 def _ratings(file: Entry, separator: str) -> pd.DataFrame:
     table = _rows(file, separator, _RATINGS)
     values = table.numbers(_RATINGS)
-    if (incomplete := ~np.isfinite(values).all(axis=1)).any():
+    incomplete = ~np.isfinite(values).all(axis=1)
+    if incomplete.any():
         table.refuse(incomplete.idxmax(), "a user, a film, a rating and a time are needed")
     return values.iloc[:, :3].set_axis(["user", "item", "rating"], axis=1)
 

@@ -1,4 +1,4 @@
-"""Evaluations on OpenML (Vanschoren et al., 2013) as a scenario, from its server or from exported tables."""
+"""OpenML's evaluations and qualities as a scenario."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,12 +12,13 @@ from alors.errors import InputError, listing, require_known, warn
 from aslib_loaders.assembly import one_row_each
 from aslib_loaders.openml import _client as client
 from aslib_loaders.openml._facts import is_maximised, paper_features
-from aslib_loaders.tables.run_tables import REPETITION, other_columns
 from aslib_loaders.tables.table import Source, Table, read_table
 
 Per = Literal["flow", "setup"]
 
-_TASK, _DATA = ("task_id", "tid", "openml_task_id"), ("data_id", "did", "openml_data_id")
+_TASK = ("task_id", "tid", "openml_task_id")
+_DATA = ("data_id", "did", "openml_data_id")
+_REPETITION = ("repetition", "rep", "repeat", "seed", "trial")
 
 
 def load_openml(
@@ -59,8 +60,9 @@ def load_openml(
     ids["tasks"] = _ids(tasks if suite is None else client.suite_tasks(suite), "tasks")
     found = client.evaluations(measure, study, **ids)
     _check_coverage(found, ids, measure)
-    runs = _runs(read_table(found, "OpenML's reply"), "value", per or ("flow" if flows and not setups else "setup"))
-    name = "openml-" + ("tasks" if tasks is not None else f"suite-{suite}" if study is None else f"study-{study}")
+    per = per or ("flow" if ids["flows"] and not ids["setups"] else "setup")
+    runs = _runs(read_table(found, "OpenML's reply"), "value", per)
+    name = _name(suite, study)
     qualities = client.qualities(list(runs["data"].unique()))
     return _scenario(runs, "data", qualities, all_qualities, name=name, measure=measure, maximize=maximize)
 
@@ -88,12 +90,25 @@ def load_openml_export(
         As in `load_openml`.
     """
     table, measure, column = _of_measure(read_table(evaluations, "the table of evaluations"), measure)
-    runs, key, values = _runs(table, column, per), "data", None
+    runs = _runs(table, column, per)
+    key = "data"
+    values = None
     if qualities is not None:
         key, values = _exported_qualities(read_table(qualities, "the table of qualities"), runs)
     name = "openml" if isinstance(evaluations, pd.DataFrame) else Path(evaluations).stem
     maximize = is_maximised(measure, maximize)
     return _scenario(runs, key, values, all_qualities, name=name, measure=measure, maximize=maximize)
+
+
+def _name(suite: int | str | None, study: int | None) -> str:
+    if suite is not None:
+        return f"openml-suite-{suite}"
+    return "openml-tasks" if study is None else f"openml-study-{study}"
+
+
+def _other_columns(table: Table, *names: str) -> list[str]:
+    taken = [table.find(name) for name in names]
+    return [column for column in table.cells if column and column not in taken]
 
 
 def _ids(given: Iterable[int] | None, kind: str) -> list[int] | None:
@@ -116,15 +131,15 @@ def _check_coverage(found: pd.DataFrame, ids: dict[str, list[int] | None], measu
 def _of_measure(table: Table, measure: str | None) -> tuple[Table, str, str]:
     """The rows of one measure, its name, and the column of its values."""
     function = table.find("function")
-    keys = [table.find(name) for name in (*_TASK, *_DATA, *REPETITION, "algorithm", "runstatus")]
-    measures = list(table.ids(function).unique()) if function else other_columns(table, *keys)
+    keys = (*_TASK, *_DATA, *_REPETITION, "algorithm", "runstatus")
+    measures = list(table.ids(function).unique()) if function else _other_columns(table, *keys)
     if measure is None and len(measures) != 1:
         raise InputError(f"{table.name} holds {listing(measures, 10) or 'nothing'}; say which is the measure")
     measure = measure or measures[0]
     require_known([measure], measures, "measure")
     if function is None:
         return table, measure, measure
-    return Table(table.name, table.cells[table.ids(function) == measure], table.unit), measure, table.require("value")
+    return table.with_cells(table.cells[table.ids(function) == measure]), measure, table.require("value")
 
 
 def _runs(table: Table, column: str, per: Per) -> pd.DataFrame:
@@ -133,17 +148,21 @@ def _runs(table: Table, column: str, per: Per) -> pd.DataFrame:
     runs = pd.DataFrame({"instance": table.ids(instance), "data": table.ids(table.find(*_DATA) or instance)})
     runs = runs.assign(algorithm=_algorithms(table, per), value=table.numbers([column])[column].to_numpy())
     # openml-aslib writes 0 and the status "other" where OpenML has no run.
-    if (status := table.find("runstatus")) and (absent := table.ids(status).str.lower() != "ok").any():
-        warn(f"{table.name}: {absent.sum():,} of the rows do not have the status ok; they count as never run")
+    if status := table.find("runstatus"):
+        absent = table.ids(status).str.lower() != "ok"
+        if absent.any():
+            table.note(f"{absent.sum():,} of the rows do not have the status ok; they count as never run")
         runs["value"] = runs["value"].mask(absent)
-    return runs[~table.ids(run).duplicated()] if (run := table.find("run_id")) else runs
+    run_id = table.find("run_id")
+    return runs[~table.ids(run_id).duplicated()] if run_id else runs
 
 
 def _algorithms(table: Table, per: Per) -> pd.Index:
     require_known([per], ["flow", "setup"], "kind of algorithm")
     if column := table.find("algorithm"):
         return table.ids(column)
-    ids, flow_name = table.ids(table.require(f"{per}_id")), table.find("flow_name")
+    ids = table.ids(table.require(f"{per}_id"))
+    flow_name = table.find("flow_name")
     return ids + "_" + table.ids(flow_name) if flow_name else ids
 
 
@@ -151,8 +170,8 @@ def _exported_qualities(table: Table, runs: pd.DataFrame) -> tuple[str, pd.DataF
     """The column of `runs` that the qualities belong to, and their numeric columns."""
     column = table.require(*_DATA, *_TASK, "")
     key = "instance" if column == table.find(*_TASK) else "data"
-    keys = [table.find(name) for name in (*_TASK, *_DATA, REPETITION[0])]
-    values = table.features(other_columns(table, *keys)).select_dtypes(float).set_axis(table.ids(column))
+    columns = _other_columns(table, *_TASK, *_DATA, "repetition")
+    values = table.features(columns).select_dtypes(float).set_axis(table.ids(column))
     absent = pd.Index(runs[key].unique()).difference(values.index)
     if len(absent) == runs[key].nunique():
         raise InputError(f"{table.name} has no row for any id of the evaluations, such as {listing(absent)}")
@@ -164,10 +183,12 @@ def _exported_qualities(table: Table, runs: pd.DataFrame) -> tuple[str, pd.DataF
 def _scenario(
     runs: pd.DataFrame, key: str, qualities: pd.DataFrame | None, all_qualities: bool, **options: Any
 ) -> Scenario:
-    tasks, features = runs.drop_duplicates("instance").set_index("instance", drop=False), None
+    tasks = runs.drop_duplicates("instance").set_index("instance", drop=False)
+    features = None
     if qualities is not None:
         features = qualities.reindex(tasks[key]).set_axis(tasks.index)
         features = features.dropna(axis=1, how="all") if all_qualities else paper_features(features)
-        if len(empty := features.columns[features.isna().all()]):
+        empty = features.columns[features.isna().all()]
+        if len(empty):
             warn(f"no data set has the qualities for {listing(empty, 11)}; these features count as missing")
     return Scenario.from_runs(runs, features, groups=tasks["data"], **options)

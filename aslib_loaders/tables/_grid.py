@@ -1,118 +1,121 @@
-"""From a CSV or Excel file to its header and rows, with the line that each row came from."""
+"""From the rows of a text file or a sheet to a table: the header is found, and what is no data is left out."""
 
-import csv
-import io
-import unicodedata
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+import itertools
+import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from alors.data.frames import check_size
-from alors.errors import InputError, listing, warn
-from alors.support.text import unescaped
-from aslib_loaders.archives import open_zip, read_text
+from alors.errors import InputError, warn
+from aslib_loaders.tables._header_rows import with_header_rows
 from aslib_loaders.tables._numbers import is_number
+from aslib_loaders.tables.names import KNOWN_NAMES, Role, is_named
 
-_SAMPLE_LINES = 30
-_SHEET_ROWS = 2**20
-Rows = Iterable[tuple[int, list[Any]]]
+Rows = dict[int, list[Any]]  # By line.
+
+_RULE = re.compile(r"[-:+=]{3,}")  # A cell of the line below the header of a Markdown table.
 
 
-def read_csv(path: Path) -> pd.DataFrame:
-    text = unicodedata.normalize("NFC", read_text(path))
-    rows = _filled(_csv_rows(text, path), path)
-    header, cells = _split(rows, path)
-    width = len(rows[header]) - next(i for i, cell in enumerate(reversed(rows[header])) if cell)
-    # In a short row nothing tells which cell was left out, unless the table is a bare list of names.
-    short = [line for line in cells.index if len(rows[line]) < width]
-    if short and any(len(rows[line]) > 1 for line in cells.index):
-        raise InputError(f"{path}, line {short[0]}: the row has {len(rows[short[0]])} of the header's {width} cells")
+def labelled_cells(numbered: Iterable[tuple[int, list[Any]]], name: str, rows_are_whole: bool = False) -> pd.DataFrame:
+    """The cells below the header, by line. If the header has several rows, so have the columns' labels.
+
+    `rows_are_whole` says that the format writes even the empty cells at the end of a row.
+    """
+    rows = _without_comments(_filled(numbered, name))
+    if not rows:
+        raise InputError(f"{name} is empty")
+    if rows_are_whole:
+        _name_row_labels(rows, name)
+    width = max(map(len, rows.values()))
+    grid = np.array([row + [""] * (width - len(row)) for row in rows.values()], dtype=object)
+    lines = np.array(list(rows))
+    cells = with_header_rows(grid[:, (grid != "").any(axis=0)], lines)
+    if cells is None:
+        cells = _with_header(grid, lines, name)
+    if rows_are_whole and len(cells):
+        _check_lengths(rows, cells.index, name)
     return cells
 
 
-def _csv_rows(text: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    import clevercsv  # Slow to import.
-
-    sample = "\n".join(text[:50_000].splitlines()[:_SAMPLE_LINES])
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
-    separator = (dialect and dialect.delimiter) or ","
-    lines = text.count("\n") + 1
-    check_size(lines, text.count(separator) // lines + 1, str(path))
-    reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True), 1
-    try:
-        for row in reader:
-            yield line, [unescaped(cell.strip()) for cell in row]
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}, line {line}: a quote is left open or out of place ({error})") from error
-
-
-def read_xlsx(path: Path) -> pd.DataFrame:
-    return _split(_filled(_sheet_rows(path), path), path)[1]
-
-
-def _sheet_rows(path: Path) -> Iterator[tuple[int, list[Any]]]:
-    import openpyxl  # Slow to import.
-
-    with open_zip(path), path.open("rb") as file:
-        try:
-            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            tables = [sheet for sheet in sheets if any(len(row) - row.count("") > 1 for _, row in _cells(sheet))]
-            if len(tables) > 1:
-                warn(f"{path}: the sheet {tables[0].title!r} was read, not {listing(s.title for s in tables[1:])}")
-            yield from _cells((tables or sheets)[0])
-        except (LookupError, ValueError, SyntaxError, OSError) as error:
-            raise InputError(f"{path} is not a readable Excel workbook: {error}") from error
-
-
-def _cells(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
-    sheet.reset_dimensions()  # The size that a file declares is often wrong.
-    for line, row in enumerate(sheet.values, 1):
-        if line > _SHEET_ROWS:
-            raise ValueError(f"a sheet has at most {_SHEET_ROWS:,} rows")
-        yield line, [_sheet_cell(cell) for cell in row]
-
-
-def _sheet_cell(cell: Any) -> Any:
-    if type(cell) in (int, float):
-        return cell
-    return "" if cell is None else unicodedata.normalize("NFC", str(cell).strip())
-
-
-def _filled(rows: Rows, path: Path) -> dict[int, list[Any]]:
-    kept, width = {}, 0
-    for line, row in rows:
+def _filled(numbered: Iterable[tuple[int, list[Any]]], name: str) -> Rows:
+    rows = {}
+    width = 0
+    for line, row in numbered:
         if row.count("") < len(row):
-            kept[line], width = row, max(width, len(row))
-            check_size(len(kept), width, str(path))
-    if not kept:
-        raise InputError(f"{path} is empty")
-    return kept
+            rows[line] = row
+            width = max(width, len(row))
+            check_size(len(rows), width, name)
+    return rows
 
 
-def _split(rows: dict[int, list[Any]], path: Path) -> tuple[int, pd.DataFrame]:
-    """The header's line and the cells below it, without titles, empty columns and repeats of the header."""
-    lines, width = np.array(list(rows)), max(map(len, rows.values()))
-    grid = np.array([row + [""] * (width - len(row)) for row in rows.values()], dtype=object)
-    top = _header_position(grid[:, (grid != "").any(axis=0)])
-    if top and lines[top - 1] == lines[top] - 1 and (grid[top - 1] != "").sum() > 1:
-        warn(f"{path}: line {lines[top]} is taken for the header, since line {lines[top - 1]} leaves a column unnamed")
-    used = np.flatnonzero((grid[top:] != "").any(axis=0))
-    header, body, below = grid[top, used], grid[top + 1 :, used], lines[top + 1 :]
-    for j in np.flatnonzero(header[1:] == "") + 1:
-        raise InputError(
-            f"{path}, line {below[(body[:, j] != '').argmax()]}: column {used[j] + 1} has a value, "
-            f"but no name in the header on line {lines[top]}"
-        )
+def _without_comments(rows: Rows) -> Rows:
+    """The rows without comments, and without the rule of a Markdown table."""
+    comments = {line for line, row in rows.items() if _is_comment(row)}
+    above = list(itertools.takewhile(comments.__contains__, rows))
+    first = next((row for line, row in rows.items() if line not in comments), [])
+    if above and len(rows[above[-1]]) == len(first) and any(map(is_number, first[1:])):
+        comments.remove(above[-1])  # It is the header, which NumPy and gnuplot write as a comment.
+    rules = [line for line in list(rows)[:3] if all(_RULE.fullmatch(str(cell)) for cell in rows[line] if cell != "")]
+    return {line: row for line, row in rows.items() if line not in comments and line not in rules}
+
+
+def _is_comment(row: list[Any]) -> bool:
+    """A name may start with # too, as in "#12", but it is then followed by more cells and not by a space."""
+    first = row[0]
+    return isinstance(first, str) and first.startswith("#") and (first.startswith("# ") or not any(row[1:]))
+
+
+def _name_row_labels(rows: Rows, name: str) -> None:
+    """R writes no cell of the header above the rows' names. Give the header that cell."""
+    line, header = next(iter(rows.items()))
+    if len(header) < 2 or "" in header or any(is_named(cell, KNOWN_NAMES[Role.INSTANCE]) for cell in header):
+        return
+    body = list(rows.values())[1:]
+    is_one_short = all(len(row) == len(header) + 1 for row in body)
+    if is_one_short and any(row[-1] for row in body) and any(map(is_number, body[0])):
+        warn(f"{name}: the header on line {line} is one cell short, so the first column is taken for the rows' names")
+        header.insert(0, "")
+
+
+def _with_header(grid: np.ndarray, lines: np.ndarray, name: str) -> pd.DataFrame:
+    """The cells below a header of one row, without titles, empty columns and repeats of the header."""
+    filled = grid != ""
+    top = _header_position(grid[:, filled.any(axis=0)])
+    if top and lines[top - 1] == lines[top] - 1 and filled[top - 1].sum() > 1:
+        warn(f"{name}: line {lines[top]} is taken for the header, since line {lines[top - 1]} leaves a column unnamed")
+    used = np.flatnonzero(filled[top:].any(axis=0))
+    for column in used[1:]:
+        if not filled[top, column]:
+            line = lines[top + filled[top:, column].argmax()]
+            raise InputError(
+                f"{name}, line {line}: column {column + 1} has a value, but no name in the header on line {lines[top]}"
+            )
+    header = grid[top, used]
+    body = grid[top + 1 :, used]
     is_data = (body != header).any(axis=1)
-    return lines[top], pd.DataFrame(body[is_data], below[is_data], [str(name) for name in header], dtype=object)
+    return pd.DataFrame(body[is_data], lines[top + 1 :][is_data], [str(label) for label in header], dtype=object)
 
 
 def _header_position(grid: np.ndarray) -> int:
     """The first row that names every column but the first, provided that what is above it can be a title."""
     named = grid[:, 1:] != ""
-    first, complete = int(named.any(axis=1).argmax()), int(named.all(axis=1).argmax())
+    first = int(named.any(axis=1).argmax())
+    complete = int(named.all(axis=1).argmax())
     return first if any(map(is_number, grid[complete])) else max(first, complete)
+
+
+def _check_lengths(rows: Rows, body: pd.Index, name: str) -> None:
+    """In a short row nothing tells which cell was left out, unless it ends in empty cells anyway."""
+    header = rows[max(itertools.takewhile(lambda line: line < body[0], rows))]
+    width = max(position for position, cell in enumerate(header, 1) if cell)
+    short = [line for line in body if len(rows[line]) < width]
+    if not short or all(len(rows[line]) == 1 for line in body):  # The latter is a bare list of names.
+        return
+    line = next((line for line in short if rows[line][-1]), short[0])
+    fault = f"{name}, line {line}: the row has {len(rows[line])} of the header's {width} cells"
+    if rows[line][-1]:
+        raise InputError(fault)
+    warn(f"{fault}; it ends in an empty one, so the rest are taken to be empty too")

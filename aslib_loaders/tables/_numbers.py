@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 from numbers import Real
 
-_SPACES = " \u00a0\u202f'"
-_OTHER = {".": ",", ",": "."}
+_GROUPING_MARKS = " \u00a0\u202f'"  # Three kinds of space, and the apostrophe of Switzerland.
+_OTHER_MARK = {".": ",", ",": "."}
+# For each decimal mark, a number whose thousands are grouped.
 _GROUPED = {
-    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other}{_SPACES}]\d{{3}})+([{mark}]\d*)?")
-    for mark, other in _OTHER.items()
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other}{_GROUPING_MARKS}]\d{{3}})+([{mark}]\d*)?")
+    for mark, other in _OTHER_MARK.items()
 }
 
 
@@ -23,22 +24,39 @@ def number(cell: object, mark: str = ".") -> float | None:
             return float(cell)
         except ValueError:
             pass
-    return _dressed_number(cell, mark)
+    return _formatted_number(cell, mark)
+
+
+def _formatted_number(cell: str, mark: str) -> float | None:
+    text = cell.removesuffix("%").strip().replace("\u2212", "-")
+    if _GROUPED[mark].fullmatch(text):
+        text = re.sub(f"[{_OTHER_MARK[mark]}{_GROUPING_MARKS}]", "", text)
+    if _OTHER_MARK[mark] in text:
+        return None
+    exponent = "e-2" if cell.endswith("%") else ""
+    try:
+        return float(text.replace(mark, ".") + exponent)
+    except ValueError:
+        return None
+
+
+def any_number(cell: object) -> float | None:
+    """The cell's value under a decimal point, or else under a decimal comma."""
+    value = number(cell)
+    return number(cell, ",") if value is None else value
 
 
 def is_number(cell: object) -> bool:
     """Whether the cell is a number under either decimal mark."""
-    return any(number(cell, mark) is not None for mark in ".,")
+    return any_number(cell) is not None
 
 
-def _dressed_number(cell: str, mark: str) -> float | None:
-    text = cell.removesuffix("%").strip().replace("\u2212", "-")
-    if _GROUPED[mark].fullmatch(text):
-        text = re.sub(f"[{_OTHER[mark]}{_SPACES}]", "", text)
-    try:
-        return None if _OTHER[mark] in text else float(text.replace(mark, ".") + ("e-2" if cell.endswith("%") else ""))
-    except ValueError:
+def lower_bound(cell: object) -> float | None:
+    """The 60 of a cell such as ">60". It is None for any other cell, and for ">1,200", which has two readings."""
+    match = re.fullmatch(r"(?:>=?|≥)\s*(\d.*?)\s*s?", str(cell))
+    if match is None or re.fullmatch(r"[1-9]\d{0,2},\d{3}", match[1]):
         return None
+    return any_number(match[1])
 
 
 def decimal_mark(cells: Iterable[object]) -> tuple[str, str | None]:
@@ -49,16 +67,20 @@ def decimal_mark(cells: Iterable[object]) -> tuple[str, str | None]:
     numbers = {mark: [text for text in texts if number(text, mark) is not None] for mark in ".,"}
     mark = max(numbers, key=lambda mark: len(numbers[mark]))
     # The other mark is believed to group thousands only if some cell, such as 1,234.5, can mean nothing else.
-    grouped = [text for text in numbers[mark] if _OTHER[mark] in text]
-    is_proven = any(number(text, _OTHER[mark]) is None for text in grouped)
+    grouped = [text for text in numbers[mark] if _OTHER_MARK[mark] in text]
+    is_proven = any(number(text, _OTHER_MARK[mark]) is None for text in grouped)
     return mark, grouped[0] if grouped and not is_proven else None
 
 
 def grouped_by_points(cells: Iterable[object]) -> str | None:
     """A cell such as 1.200 beside whole numbers such as 35: a program that pads decimals would have written 35.000."""
-    padded, whole = None, False
+    padded = None
+    has_whole_numbers = False
     for text in (cell for cell in cells if isinstance(cell, str)):
-        if "." in text and not _GROUPED[","].fullmatch(text):
+        if "." not in text:
+            has_whole_numbers = has_whole_numbers or text.isdecimal()
+        elif not _GROUPED[","].fullmatch(text):
             return None
-        padded, whole = text if "." in text and text.endswith("0") else padded, whole or text.isdecimal()
-    return padded if whole else None
+        elif text.endswith("0"):
+            padded = text
+    return padded if has_whole_numbers else None

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from alors.data.runs import Status
 from alors.errors import InputError, listing
 from alors.support.files import PathLike
-from aslib_loaders.new_instances import load_runs
-from aslib_loaders.tables.run_tables import ALGORITHM
+from aslib_loaders.tables.names import KNOWN_NAMES, Role
+from aslib_loaders.tables.runs import CELL, read_runs
 from aslib_loaders.tables.table import read_table
 
 
@@ -17,13 +18,17 @@ def read_run_costs(source: PathLike, instances: pd.Index, algorithms: pd.Index) 
     """
     times = _times(source).reindex(columns=algorithms)
     times = times.replace(np.inf, times.where(np.isfinite(times)).max(axis=None))
-    if len(absent := algorithms[times.isna().all()]):
+    absent = algorithms[times.isna().all()]
+    if len(absent):
         raise InputError(f"{source} has no time for {listing(absent)}")
     return times.reindex(instances).fillna(times.mean())
 
 
 def _times(source: PathLike) -> pd.DataFrame:
-    table = read_table(source)
-    if len(table.cells.columns) != 2 or not (key := table.find(*ALGORITHM)):
-        return load_runs(source)
-    return table.numbers(table.cells.columns.drop(key)).groupby(table.ids(key)).mean().T
+    table = read_table(source, of_runs=True)
+    key = table.find(*KNOWN_NAMES[Role.ALGORITHM])
+    if key and len(table.cells.columns) == 2:
+        return table.numbers(table.cells.columns.drop(key)).groupby(table.ids(key)).mean().T
+    runs = read_runs(table, None, is_runtime=True).runs
+    times = runs.assign(value=runs["value"].mask(runs["status"] > Status.OK, np.inf))
+    return times.groupby(CELL)["value"].mean().unstack()

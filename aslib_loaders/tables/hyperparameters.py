@@ -27,7 +27,7 @@ def hyperparameter_features(configurations: Mapping[str, Mapping[str, Any]] | It
         numeric or categorical; one that is a number here and a word or None there gets a column for each.
     """
     if not isinstance(configurations, Mapping):
-        configurations = {name: _spelt(name) for name in configurations}
+        configurations = {name: _parsed_name(name) for name in configurations}
     rows = [dict(_flat(settings)) for settings in configurations.values()]
     columns: dict[str, Any] = {}
     for name in dict.fromkeys(name for row in rows for name in row):
@@ -35,13 +35,14 @@ def hyperparameter_features(configurations: Mapping[str, Mapping[str, Any]] | It
     return pd.DataFrame(columns, range(len(rows))).set_axis(as_ids(configurations).rename("algorithm"))
 
 
-def _spelt(name: str) -> Mapping[str, Any]:
+def _parsed_name(name: str) -> Mapping[str, Any]:
     for parse in (json.loads, ast.literal_eval):
         try:
-            if isinstance(settings := parse(name), dict):
-                return settings
+            settings = parse(name)
         except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             continue
+        if isinstance(settings, dict):
+            return settings
     raise InputError(f"the algorithm name {name!r} does not spell a dict of hyperparameters")
 
 

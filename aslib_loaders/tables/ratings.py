@@ -63,11 +63,14 @@ def _by_pair(table: Table, columns: dict[str, str]) -> pd.DataFrame:
     """The users, the items and these columns of numbers under new names, without the rows that lack a number."""
     ids = {side: table.ids(table.require(*_NAMES[side])) for side in ("user", "item")}
     values = table.numbers(columns).rename(columns=columns)
-    if (infinite := np.isinf(values).any(axis=1)).any():
+    infinite = np.isinf(values).any(axis=1)
+    if infinite.any():
         table.refuse(infinite.idxmax(), "a value is infinite")
-    if (empty := values.isna().all()).any():
+    empty = values.isna().all()
+    if empty.any():
         raise InputError(f"{table.name} has no number in the column {empty.idxmax()!r}")
-    if (gaps := values.isna().any(axis=1)).any():
+    gaps = values.isna().any(axis=1)
+    if gaps.any():
         warn(f"{table.name}: rows that lack a value are left out ({gaps.sum():,}, from {table.unit} {gaps.idxmax()})")
     return values.assign(**ids)[~gaps]
 

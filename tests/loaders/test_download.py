@@ -16,11 +16,16 @@ class Mirror:
     """Serves the small scenario as CPMP-2015."""
 
     def __init__(self, cache):
-        self.cache, self.requests, self.faults = cache, [], {}
+        self.cache = cache
+        self.requests = []
+        self.faults = {}
+        self.passing_faults = []
 
     def __call__(self, path):
         self.requests.append(path)
         name = path.removeprefix("/CPMP-2015/")
+        if self.passing_faults:
+            return self.passing_faults.pop()
         return self.faults.get(name) or (200, FILES[name].encode())
 
 
@@ -32,6 +37,7 @@ def mirror(tmp_path, monkeypatch):
         monkeypatch.setenv("ALORS_CACHE", str(mirror.cache))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(catalogue, "_checksums", lambda: {"CPMP-2015": CHECKSUMS})
+        monkeypatch.setattr(downloads, "RETRY_DELAYS", (0, 0))
         yield mirror
 
 
@@ -62,6 +68,20 @@ def test_a_failed_download_leaves_no_entry(mirror, reply, message):
     assert not list((mirror.cache / "aslib").iterdir())
 
 
+@pytest.mark.parametrize("fault", [(503, b""), (200, b"@REL", 1000), (200, b"<html>")])
+def test_a_passing_fault_gets_another_try(mirror, fault):
+    mirror.passing_faults = [fault, fault]
+    assert load_aslib("CPMP-2015").name == "tiny"
+    assert len(mirror.requests) == len(FILES) + 2
+
+
+def test_a_file_that_is_not_there_is_asked_for_once(mirror):
+    mirror.passing_faults = [(404, b"")]
+    with pytest.raises(InputError, match="404"):
+        load_aslib("CPMP-2015")
+    assert len(mirror.requests) == 1
+
+
 def test_offline_use_says_where_the_files_go(mirror, monkeypatch):
     folder = mirror.cache / "aslib" / "CPMP-2015"
     with socket.socket() as deaf:
@@ -86,7 +106,7 @@ def test_other_checksums(mirror):
     url, text = os.environ["ALORS_ASLIB_URL"] + "/CPMP-2015", FILES["cv.arff"].encode()
     with pytest.raises(InputError, match="checksum"):
         downloads.fetch(url, "other", {"cv.arff": "md5:" + "0" * 32})
-    folder = downloads.fetch(url, "other", {"cv.arff": f"md5:{hashlib.md5(text).hexdigest()}", "description.txt": None})
+    folder = downloads.fetch(url, "other", {"cv.arff": f"md5:{hashlib.md5(text).hexdigest()}"})
     assert (folder / "cv.arff").read_bytes() == text
 
 
@@ -98,4 +118,4 @@ def test_names_are_listed(alors):
 def test_pinned_hashes_are_those_of_the_real_files(data):
     checksums = catalogue._checksums()["SAT11-HAND-ALGO"]
     assert len(checksums) == 9
-    assert all(downloads._intact(data / "aslib/SAT11-HAND-ALGO" / name, value) for name, value in checksums.items())
+    assert all(downloads._is_intact(data / "aslib/SAT11-HAND-ALGO" / name, value) for name, value in checksums.items())

@@ -13,7 +13,7 @@ from made_ratings import planted_rows, rating_rows, user_rows
 
 from alors import DataWarning, InputError
 from alors.ratings import Pool
-from aslib_loaders import load_aslib, load_errors, load_movielens, load_predictions, load_ratings
+from aslib_loaders import downloads, load_aslib, load_errors, load_movielens, load_predictions, load_ratings
 from aslib_loaders.movielens import reader as movielens
 
 COMEDY = "|".join("1" if i == 5 else "0" for i in range(19))
@@ -104,7 +104,21 @@ def test_a_film_without_an_id_is_named(tmp_path):
         load_movielens(write(tmp_path / "bad", files))
 
 
+def test_a_wrong_body_does_not_stay_in_the_cache(tmp_path, mirror, monkeypatch):
+    monkeypatch.setattr(downloads, "RETRY_DELAYS", ())
+    cached = tmp_path / "cache/movielens/ml-latest-small.zip"
+    (mirror / cached.name).write_text("<html>Log in</html>")
+    with pytest.raises(InputError, match="discarded"):
+        load_movielens("ml-latest-small")
+    assert not cached.exists()
+    cached.parent.mkdir()
+    cached.write_text("<html>Log in</html>")
+    zipped(write(mirror / "ml-latest-small", {"ratings.csv": "userId,movieId,rating,timestamp\n1,2,3.5,0\n"}))
+    assert len(load_movielens("ml-latest-small")) == 1
+
+
 def test_a_name_is_downloaded_checked_and_kept(tmp_path, mirror, monkeypatch):
+    monkeypatch.setattr(downloads, "RETRY_DELAYS", ())
     zipped(write(mirror / "ml-1m", EDITIONS["ml-1m"]))
     with pytest.raises(InputError, match="does not match its checksum"):
         load_movielens("ml-1m")

@@ -1,5 +1,11 @@
 """A table reads the same however it was saved, or is refused with the cause."""
 
+import bz2
+import gzip
+import lzma
+import tarfile
+import zipfile
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -10,7 +16,7 @@ from hypothesis import strategies as st
 from alors import DataWarning, InputError
 from alors.data import frames
 from alors.support.text import write_table
-from aslib_loaders import load_features, load_runs
+from aslib_loaders import archives, load_features, load_runs, load_tables
 
 pytestmark = pytest.mark.filterwarnings("error::alors.DataWarning")
 
@@ -39,6 +45,10 @@ SAVED = {
     "joined files": CLEAN.replace("NA,", "instance,a,b c\nNA,"),
     "unnamed ids": CLEAN.replace("instance", ""),
     "ids last": "a,b c,instance\n1.5,timeout,007\n1200.25,,été\n0,3,NA\n",
+    "comments": "# times, in seconds, on one core\n" + CLEAN.replace("NA,", "# later, on another machine\nNA,"),
+    "header as a comment": "# " + CLEAN,
+    "aligned by spaces": 'instance  a  "b c"\n007    1.5     timeout\nété   1200.25  -\nNA     0       3\n',
+    "a stray byte after a byte-order mark": (CLEAN + "# 5 ").encode("utf-8-sig") + b"\xb5s\n",
     "row numbers": ",graph,a,b c\n0,007,1.5,timeout\n1,été,1200.25,\n2,NA,0,3\n",
 }
 
@@ -55,6 +65,70 @@ def assert_expected(frame, expected=EXPECTED):
 @pytest.mark.parametrize("way", SAVED)
 def test_same_result(tmp_path, way):
     assert_expected(load_runs(saved(tmp_path, SAVED[way])))
+
+
+@pytest.mark.parametrize(("suffix", "packer"), [("gz", gzip), ("xz", lzma), ("bz2", bz2)])
+def test_compressed_files(tmp_path, monkeypatch, suffix, packer):
+    packed = packer.compress(CLEAN.encode())
+    path = saved(tmp_path, packed, f"runs.csv.{suffix}")
+    assert_expected(load_runs(path))
+    with pytest.raises(InputError, match="cannot be unpacked"):
+        load_runs(saved(tmp_path, packed[:-9], f"cut.csv.{suffix}"))
+    monkeypatch.setattr(archives, "MAX_BYTES", 10)
+    with pytest.raises(InputError, match="the limit is 10"):
+        load_runs(path)
+
+
+def test_a_tar_archive_is_named(tmp_path):
+    with tarfile.open(tmp_path / "runs.tar.xz", "w:xz") as archive:
+        archive.add(saved(tmp_path, CLEAN), "runs.csv")
+    with pytest.raises(InputError, match="a tar archive; unpack it"):
+        load_runs(tmp_path / "runs.tar.xz")
+
+
+@pytest.mark.parametrize("lines", [True, False])
+def test_json(tmp_path, lines):
+    table = EXPECTED.replace(np.inf, "timeout").reset_index(names="instance")
+    assert_expected(load_runs(saved(tmp_path, table.to_json(orient="records", lines=lines), "runs.json")))
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        (CLEAN.removeprefix("instance,"), "one cell short"),
+        ("instance,a,b c,d\n007,1.5,timeout,\nété,1200.25,\nNA,0,3,\n", "3 of the"),
+    ],
+)
+def test_missing_cells_that_can_be_placed(tmp_path, content, note):
+    with pytest.warns(DataWarning, match=note):
+        assert_expected(load_runs(saved(tmp_path, content))[["a", "b c"]])
+
+
+def test_runs_and_features_on_sheets_of_one_workbook(tmp_path):
+    path = tmp_path / "all.xlsx"
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"size": [7]}, ["x"]).to_excel(book, sheet_name="graphs")
+        pd.DataFrame({"a": [1.5]}, ["x"]).to_excel(book, sheet_name="times")
+    scenario = load_tables(path, path, sheet="times", feature_sheet="graphs")
+    assert (scenario.performance.at["x", "a"], scenario.features.at["x", "size"]) == (1.5, 7)
+
+
+@pytest.mark.parametrize(
+    ("part", "old", "new"),
+    [
+        ("xl/workbook.xml", b'sheetId="1"', b'sheetId="one"'),
+        ("xl/workbook.xml", b"<sheet ", b'<sheet odd="1" '),
+        ("xl/styles.xml", b'<sz val="11"', b'<sz val="big"'),
+        ("xl/worksheets/sheet1.xml", b"</sheetData>", b""),
+    ],
+)
+def test_a_malformed_workbook(tmp_path, part, old, new):
+    EXPECTED.to_excel(tmp_path / "good.xlsx")
+    with zipfile.ZipFile(tmp_path / "good.xlsx") as good, zipfile.ZipFile(tmp_path / "bad.xlsx", "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, good.read(name).replace(old, new) if name == part else good.read(name))
+    with pytest.raises(InputError, match="not a readable Excel workbook"):
+        load_runs(tmp_path / "bad.xlsx")
 
 
 def test_excel(tmp_path):
@@ -92,7 +166,7 @@ def test_parquet_and_data_frames(tmp_path, frame):
         ("", "is empty"),
         (b"\x1f\x8b\x08\0\0\0", "not text"),
         ("instance,a\n", "no rows"),
-        ("instance a b\nx 1 2\n", "one column only"),
+        ("instance:a:b\nx:1:2\n", "one column only"),
         ("x,1.5,2\ny,3,4\n", "no header"),
         ("a,b\n1.5,2\n3,4\n", "needs a column 'instance'"),
         ("instance,a,a\nx,1,2\n", "more than one column named 'a'"),

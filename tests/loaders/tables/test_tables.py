@@ -14,15 +14,6 @@ LONG = "Instance,Solver,Time (s),Status\n7,a,1,OK\n7,b,3,crash\n8,b,0,SAT\n"
 FEATURES = "instance,size,family\n8,2,01\n7,1,1\n"
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(text):
-        (path := tmp_path / f"table{len(list(tmp_path.iterdir()))}.csv").write_text(text)
-        return path
-
-    return write
-
-
 @pytest.mark.parametrize("text", [WIDE, LONG, "algorithm,value,instance\na,1,7\nb,timeout,7\nb,0,8\n"])
 def test_layouts_agree(file, text):
     """A time of exactly the cutoff is a failure, an absent line is unknown, and zero is a value."""
@@ -116,7 +107,7 @@ def test_algorithm_features(file):
         (WIDE + "9,-1,2\n", FEATURES, "line 4: 'a' on '9' has the negative time"),
         (LONG + "8,a,1,maybe\n", FEATURES, "line 5: 'maybe'"),
         ("algorithm,7,8\na,1,2\n", FEATURES, "needs a column 'instance'"),
-        ("instance,tool,time\n7,a,1\n", FEATURES, "without a column 'algorithm'"),
+        ("instance,program,time\n7,a,1\n", FEATURES, "without a column 'algorithm'"),
         ("instance,algorithm,status\n7,a,ok\n", FEATURES, "no column of values"),
         ("instance,algorithm,rep,time\n7,a,1,1\n7,a,1,2\n", FEATURES, "lines 2 and 3 contradict"),
     ],
@@ -132,7 +123,7 @@ def test_runs_for_a_warm_start(file):
     np.testing.assert_array_equal(runs, [[1, inf, nan], [nan, 0, nan], [nan, nan, nan]])
 
 
-@pytest.mark.parametrize("text", [LONG + "7,a,1,timeout\n", WIDE + "9,,\n7,2,\n"])
+@pytest.mark.parametrize("text", [LONG + "7,a,1,crash\n", WIDE + "9,,\n7,2,\n"])
 def test_warm_start_runs_must_not_contradict(file, text):
     with pytest.raises(InputError, match="lines 2 and 5 contradict each other: 'a' on '7'"):
         load_runs(file(text))
@@ -157,7 +148,7 @@ def test_automl_matrix(data):
     assert scenario.algorithm_features.iloc[0].dropna().tolist() == ["AB", 50, 1]
 
 
-@pytest.mark.parametrize("name, crashed, fine", [("result", "CRASH", "SATISFIABLE"), ("timeout", "True", "False")])
+@pytest.mark.parametrize("name, crashed, fine", [("result", "CRASH", "SATISFIABLE"), ("memout", "True", "False")])
 def test_a_status_is_found_under_any_name(file, name, crashed, fine):
     path = file(f"benchmark,solver,time,{name}\nx,a,5,{fine}\nx,b,0.2,{crashed}\n")
     assert load_tables(path, cutoff=10).performance.loc["x"].tolist() == [5, inf]

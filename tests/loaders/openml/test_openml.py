@@ -2,7 +2,9 @@
 
 import json
 import re
+import socket
 import sys
+import traceback
 
 import numpy as np
 import pandas as pd
@@ -40,7 +42,9 @@ def refusal(code, message):
 
 class Server:
     def __init__(self):
-        self.runs, self.replies, self.requests = RUNS, {}, []
+        self.runs = RUNS
+        self.replies = {}
+        self.requests = []
 
     def __call__(self, path):
         self.requests.append(path := path.removeprefix("/api/v1/xml/").rstrip("/"))
@@ -100,7 +104,7 @@ def test_flows_suites_and_studies(server):
     assert scenario.performance.to_dict() == {"5_f": {"10": pytest.approx(0.7)}}
     assert not scenario.maximize and list(scenario.features) == list(QUALITIES)
     assert list(load_openml(study=3, setups=[60]).instances) == ["11", "12"]
-    assert any(path.endswith("setup/60/study/3") for path in server.requests)
+    assert any(path.endswith("setup/60/study/3/sort_order/asc") for path in server.requests)
 
 
 def test_more_than_ten_thousand_rows_with_a_run_sent_twice(server):
@@ -116,7 +120,9 @@ def test_long_lists_of_ids_are_split(server, monkeypatch):
     assert max(part.count(",") for path in server.requests for part in path.split("/")) == 1
 
 
-@pytest.mark.parametrize(("path", "code"), [("data/qualities/3", 362), ("data/qualities/3", 364), ("data/3", 112)])
+@pytest.mark.parametrize(
+    ("path", "code"), [("data/qualities/3", 362), ("data/qualities/3", 364), ("data/3", 112), ("data/3", 113)]
+)
 def test_a_data_set_without_qualities(server, path, code):
     server.replies[path] = refusal(code, "None here")
     with pytest.warns(DataWarning, match="no qualities for the data sets '3'"):
@@ -147,6 +153,41 @@ def test_bad_choices_make_no_request(server, options, message):
     with pytest.raises(InputError, match=message):
         load_openml(**options)
     assert not server.requests
+
+
+@pytest.fixture
+def silent_server(server, monkeypatch):
+    """A port of our own, which refuses connections, or takes them without a word once it listens."""
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        monkeypatch.setattr(sys.modules["openml"].config, "server", f"http://127.0.0.1:{port.getsockname()[1]}/api")
+        yield port
+
+
+def test_the_api_key_appears_nowhere(silent_server, monkeypatch):
+    key = "0123" * 8
+    monkeypatch.setattr(sys.modules["openml"].config, "apikey", key)
+    with pytest.raises(InputError, match=r"api_key=\*\*\*") as caught:
+        load_openml(study=3)
+    assert key not in "".join(traceback.format_exception(caught.value))
+    assert caught.value.__context__ is None
+
+
+def test_a_silent_server_ends_in_a_message(silent_server, monkeypatch):
+    silent_server.listen()
+    monkeypatch.setattr(_client, "TIMEOUT_SECONDS", 0.05)
+    with pytest.raises(InputError, match="timed out"):
+        load_openml(study=3)
+
+
+@pytest.mark.parametrize("body", [b"<html><body>Log in</body></html>", b"not XML"])
+@pytest.mark.parametrize("path", ["data/qualities/2", "data/2"])
+def test_a_wrong_body_does_not_stay_in_the_cache(server, path, body):
+    server.replies[path] = (200, body)
+    with pytest.raises(InputError, match="cannot get the qualities"):
+        load_openml(tasks=[10])
+    server.replies.clear()
+    assert load_openml(tasks=[10]).features.at["10", "examples"] == 898
 
 
 def test_missing_extra_is_named(server, monkeypatch):

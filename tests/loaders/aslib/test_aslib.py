@@ -154,7 +154,7 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        (with_runs("7,1,c,1,1,ok,\n"), r"algorithm_runs.arff, line 14: the row"),
+        (with_runs("7,1,c,1,1,ok,1\n"), r"algorithm_runs.arff, line 14: the row"),
         (with_runs("7,1,100%,1,ok\n"), "line 14: the row"),
         (with_runs("7,1,c,fast,1,ok\n"), "line 14: a numeric"),
         (with_runs("7,1,c,1,1,fine\n"), "line 14: a value is not among"),
@@ -240,3 +240,20 @@ def test_every_public_scenario_loads(data):
     assert scenarios["OPENML-WEKA-2017-ALGO"].algorithm_features.notna().any(axis=1).sum() == 21
     assert scenarios["MACHINE-LEARNING-UCI-WEKA-DEFAULTS"].performance.shape == (88, 50)
     assert scenarios["GRAPHS-2015"].presolved.any(axis=1).sum() == 1919
+
+
+def test_an_early_timeout_is_a_failure_and_each_failure_keeps_its_kind(load):
+    scenario = load(with_runs("7,1,c,0.5,?,timeout\n007,1,c,3,?,memout\n"))
+    runs = scenario.runs.to_frame()
+    assert runs["status"].tolist() == ["ok", "crash", "timeout", "ok", "ok", "timeout", "memout"]
+    assert scenario.loss.at["7", "c"] == 100
+
+
+def test_par(tmp_path):
+    assert load_aslib(write_folder(tmp_path / "tiny"), par=2).loss.at["7", "a"] == 20
+
+
+def test_a_scenario_that_was_run_with_a_shorter_cutoff(data):
+    with pytest.warns(DataWarning) as caught:
+        load_aslib(data / "aslib/QBF-2016")
+    assert "the real cutoff may be 599." in str(caught[-1].message)
