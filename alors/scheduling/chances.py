@@ -7,11 +7,12 @@ and keeps a plan from fitting its budgets to single runs.
 
 import numpy as np
 
+from alors.data.objective import timeout_chance
+
 
 def finish_chance(times: np.ndarray, budget: np.ndarray | float = 1.0) -> np.ndarray:
     """The chance of ending within a budget: 1 / (1 + (time / budget)³), which is 89% for twice the time."""
-    ratio = times / budget
-    return 1 / (1 + ratio * ratio * ratio)
+    return 1 - timeout_chance(times, budget, sharpness=3)
 
 
 def soft_loss(times: np.ndarray, par: float, budget: np.ndarray | float = 1.0) -> np.ndarray:
@@ -26,7 +27,7 @@ def risk(times: np.ndarray, par: float) -> np.ndarray:
     timeouts decide, because every run then has a say.
     """
     spent = np.minimum(times, 1)
-    return np.where(times > 1, par, spent + (par - 1) * spent / (spent + 1))
+    return np.where(times > 1, par, spent + (par - 1) * timeout_chance(spent, 1, sharpness=1))
 
 
 def penalised(times: np.ndarray, par: float) -> np.ndarray:
