@@ -42,9 +42,10 @@ class Recorded:
         return play(lane, Replay(self.times, self.costs, self.presolved))
 
     def typical_cost(self, steps: Sequence[str]) -> float:
-        """The median time that these steps take."""
+        """The median time that these steps take, on the instances where they leave any."""
         at_once = replace(self, times=np.zeros((len(self.times), 1)))
-        return float(np.median(at_once.finish(steps, [Action(0)])))
+        costs = at_once.finish(steps, [Action(0)])
+        return float(np.median(costs[costs < 1])) if costs.min() < 1 else 1.0
 
     def safe_saving(self, paid_gains: np.ndarray, free_gains: np.ndarray) -> np.ndarray:
         """The `saving`, less one standard error of the paid gains."""

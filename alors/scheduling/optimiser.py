@@ -8,6 +8,8 @@ from alors.scheduling.chances import finish_chance, risk
 from alors.scheduling.hedges import Hedger, Hedges
 from alors.scheduling.plan import Action
 
+_DUST = 1e-6  # Avoids 0 / 0, and lets algorithms that add nothing be ordered by their own merit.
+
 
 @dataclass(frozen=True)
 class Lane:
@@ -49,21 +51,34 @@ class Optimiser:
         self._hedger = Hedger(times, par, penalties, main_first)
         self._risks = (risk(times.T, par) / par).astype(np.float32)
         self._fails = (1 - finish_chance(times.T)).astype(np.float32)
+        self._unlike: dict[int, np.ndarray] = {}
 
     def mains(self, weights: np.ndarray, given: np.ndarray, count: int) -> np.ndarray:
-        """Instances × `count`: the `given` main algorithms, then in turn the best where those so far are at risk."""
+        """Instances × `count`: the `given` main algorithms, then in turn the one that best covers for those so far."""
         if given.shape[1] >= count:
             return given
         weights = self._on_solvable(weights)
-        mains = list(given.T)
-        taken = self._taken(given)
+        mains = given
         at_risk = self._risks[given].min(axis=1)
-        while len(mains) < count:
-            best = np.where(taken, np.inf, (weights * at_risk) @ self._risks.T).argmin(axis=1)
-            taken[np.arange(len(best)), best] = True
+        while mains.shape[1] < count:
+            gains = (weights * at_risk) @ (1 - self._risks).T * self._independence(mains)
+            best = np.where(self._taken(mains), -np.inf, gains).argmax(axis=1)
             at_risk = np.minimum(at_risk, self._risks[best])
-            mains.append(best)
-        return np.column_stack(mains)
+            mains = np.column_stack([mains, best])
+        return mains
+
+    def _independence(self, mains: np.ndarray) -> np.ndarray:
+        """Instances × algorithms: how unlike the nearest of `mains` each algorithm is, from 0 to 1.
+
+        A product of risks assumes that algorithms time out independently, by which even a copy would be a second
+        chance. This is the risk that an algorithm really removes on the sample, as a share of what the product says.
+        """
+        used, places = np.unique(mains, return_inverse=True)
+        for main in set(used.tolist()) - self._unlike.keys():
+            removed = np.maximum(self._risks[main] - self._risks, 0).sum(axis=1)
+            promised = (1 - self._risks) @ self._risks[main]
+            self._unlike[main] = (removed + _DUST) / (promised + _DUST)
+        return np.array([self._unlike[main] for main in used.tolist()])[places.reshape(mains.shape)].min(axis=1)
 
     def lanes(self, weights: np.ndarray, mains: np.ndarray, fixed: int = 0) -> list[Lane]:
         """A lane with hedges for each column of `mains`, but for the first `fixed`, which run elsewhere.

@@ -71,7 +71,7 @@ def warm_schedule(policy: Policy, request: Request, times: np.ndarray, settled: 
     useless[pick] = False
     kept = np.flatnonzero(~useless)
     sample = replace(policy, times=times).keeping(kept)
-    among_kept = replace(request, algorithms=[request.algorithms[column] for column in kept])
+    among_kept = replace(request, algorithms=[request.algorithms[column] for column in kept.tolist()])
     lanes = static_schedule(sample, among_kept, kept.tolist().index(pick)).per_core
     if settled[pick]:
         lanes[0] = Schedule(main=lanes[0].main)

@@ -87,7 +87,9 @@ class Training:
     def _trial_picks(self, steps: list[str]) -> np.ndarray:
         """Each instance's held-out pick under a small forest on these steps."""
         _, predictor, held_out = self._fit(steps, Forest(n_trees=_TRIAL_TREES, random_state=self.seed))
-        return predictor.mean_loss.argmin() if held_out is None else predictor.local_risk(held_out).argmin(axis=1)
+        if held_out is None:
+            return np.full(len(self.groups), predictor.mean_loss.argmin())
+        return predictor.local_risk(held_out).argmin(axis=1)
 
     def _recorded(self, rows: np.ndarray, times: np.ndarray) -> Recorded:
         """The instances in these rows, with these times for their runs."""
@@ -126,7 +128,7 @@ class Training:
 def static_policy(rows: Belief, seed: int) -> Policy:
     """The policy that gives every instance the same schedule, from a sample of these rows."""
     rng = np.random.default_rng(seed)
-    sample = sample_rows(len(rows.loss), rows.unknown.any(), rng)
+    sample = sample_rows(len(rows.loss), bool(rows.unknown.any()), rng)
     return Policy(rows.scale.objective, sample, draw_times(rows[sample], rng))
 
 
