@@ -45,6 +45,8 @@ def findings_of(evidence: Evidence) -> Findings:
     if _nothing_to_gain(evidence):
         verdict = "Even a perfect selector would hardly beat the single best algorithm: just use that."
         advice = "Only other algorithms, or other instances, could make selection pay."
+        if not (evidence.scenario.solved > 0).any(axis=None):
+            advice = "No run succeeded, so try other algorithms, easier instances or more time."
         return Findings("nothing to gain", "nothing", verdict, advice)
     if reason := _why_runs_are_too_few(evidence):
         return _too_few_runs(evidence, reason)
@@ -75,7 +77,7 @@ def _why_runs_are_too_few(evidence: Evidence) -> str:
     A good gap alone does not clear a sparse table, since it only tests the choice among an instance's few known runs.
     """
     if evidence.compared < _FEWEST_COMPARED:
-        return f"The algorithms can be compared on only {evidence.compared} of the instances."
+        return f"It takes {_FEWEST_COMPARED} instances with two known runs to judge, and there are {evidence.compared}."
     algorithms = len(evidence.scenario.algorithms)
     full = evidence.ended >= _NEARLY_FULL
     many = evidence.compared >= _INSTANCES_PER_ALGORITHM * algorithms

@@ -33,6 +33,7 @@ class Contents:
     explanation: Explanation | None = None
     cores: pd.DataFrame | None = None
     source: str = "SOURCE"
+    _instance_was_chosen: bool = False
     _bands: RankDistortions | None = None
     _plan: tuple[Schedule, Scenario, str] | None = None
 

@@ -99,7 +99,7 @@ def _draw_segment(ax: Axes, segment: _Segment, names: list[str], left: float) ->
 
 
 def _plan_legend(ax: Axes, names: list[str], has_steps: bool) -> None:
-    entries = {f"{place + 1}  {drawing.label(name, 16)}": _colour(place) for place, name in enumerate(names)}
+    entries = {f"{place + 1}  {text}": _colour(place) for place, text in enumerate(drawing.labels(names, 16))}
     if has_steps:
         entries["features"] = GREY
     drawing.legend_above(ax, [Patch(color=colour) for colour in entries.values()], list(entries))

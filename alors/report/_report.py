@@ -115,6 +115,7 @@ def make_report(
     diagnosis = diagnosis_of(evaluations[None], random_state, n_jobs)
     report = Report(part, notes, diagnosis, portfolio, cores=_by_cores([evaluations[count] for count in counts]))
     report = _with_features(report, latent, random_state, n_jobs)
+    report = replace(report, _instance_was_chosen=instance is not None)
     explained = scenario.subset([_typical(diagnosis) if instance is None else instance])
     return _with_instance(report, explained, max(counts), random_state)
 

@@ -74,7 +74,7 @@ def plot_cactus(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
     for (_, curve), (colour, dash) in zip(curves.items(), styles, strict=False):
         lines += ax.plot(curve, color=colour, linestyle=dash, zorder=3)
     ax.plot(curves.index, curves.iloc[:, len(lines) :].to_numpy(), color=GREY, linewidth=0.6)
-    drawing.legend_above(ax, lines, [drawing.label(name, 18) for name in curves.columns[: len(lines)]])
+    drawing.legend_above(ax, lines, drawing.labels(curves.columns[: len(lines)], 18))
     if portfolio.cutoff and (curves > 0).any(axis=None):
         ax.set_yscale("log")
         ax.yaxis.set(major_formatter="{x:g}", minor_locator=NullLocator())

@@ -1,6 +1,6 @@
 """What all plots share: colours, axes, and labels that stay text and clear of each other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,20 +45,27 @@ def bar_axes(count: int, columns: int = 1) -> Any:
     return new_axes(0.9 + _ROW * max(count, 3), columns=columns)
 
 
-def label(name: object, most: int = 24) -> str:
-    """A user's name on one short line. Draw it with `parse_math=False`."""
-    text = "".join(character if character.isprintable() else " " for character in str(name))
-    if len(text) <= most:
-        return text
-    half = most // 2
-    return f"{text[: half - 1]}…{text[-half:]}"
+def labels(names: Iterable[object], most: int = 24) -> list[str]:
+    """Users' names, each on one line of at most so many letters. Draw them with `parse_math=False`.
+
+    A long name loses its middle. The cut moves away from the centre if that keeps more of the names distinct.
+    """
+    texts = ["".join(letter if letter.isprintable() else " " for letter in str(name)) for name in names]
+    heads = sorted(range(3, most - 3), key=lambda head: abs(2 * head + 2 - most))
+    shortened = [[_cut(text, head, most) for text in texts] for head in heads]
+    return max(shortened, key=lambda candidates: len(set(candidates)))
+
+
+def _cut(text: str, head: int, most: int) -> str:
+    tail = most - head - 1
+    return text if len(text) <= most else f"{text[:head]}…{text[-tail:]}"
 
 
 def bars(ax: Axes, values: pd.Series, colour: Any = BLUE, named: bool = True, most: int = 24, **options: Any) -> None:
     """Horizontal bars, the first on top, with names of at most so many letters."""
     rows = np.arange(len(values))
     ax.barh(rows, values, height=0.72, color=colour, **options)
-    ax.set_yticks(rows if named else [], [label(name, most) for name in values.index if named], parse_math=False)
+    ax.set_yticks(rows if named else [], labels(values.index, most) if named else [], parse_math=False)
     ax.tick_params(axis="y", length=0)
     ax.set_ylim(max(len(values), 1) - 0.4, -0.6)
     ax.xaxis.set_major_locator(MaxNLocator(2))
@@ -69,10 +76,11 @@ def bars(ax: Axes, values: pd.Series, colour: Any = BLUE, named: bool = True, mo
 
 def side_labels(ax: Axes, names: Sequence[str], points: np.ndarray) -> None:
     """Names evenly spaced to the right of the axes, each with a line to its point."""
+    texts = labels(names, 20)
     line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "relpos": (0, 0.5)}
     for place, row in enumerate(np.argsort(points[:, 1], kind="stable")):
         ax.annotate(
-            label(names[row], 20),
+            texts[row],
             points[row],
             (1.1, (place + 0.5) / len(names)),
             textcoords="axes fraction",

@@ -12,7 +12,7 @@ from matplotlib.text import Text
 
 from alors import InputError, Scenario, Schedule, diagnostics
 from alors import report as plots
-from alors.report.drawing import BLUE, GREY
+from alors.report.drawing import BLUE, GREY, labels
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +50,10 @@ def test_no_labels_overlap_with_many_long_names(report):
 def test_the_diagnosis_says_so_if_there_is_no_gap_to_draw():
     ax = plots.plot_diagnosis(cases.report_of(cases.nothing_to_gain).diagnosis)
     assert [text.get_text() for text in ax.texts] == ["There is no gap to close."]
+
+
+def test_shortened_names_stay_distinct():
+    assert labels(["sattime_2011-03-02", "sattime+_2011-03-02", "a\nb"], 16) == ["sattime_…1-03-02", "sattime+…1-03-02", "a b"]
 
 
 def test_plots_draw_on_the_axes_that_they_are_given(report):
