@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from sweep import save, show
 
 from alors import Scenario
-from alors.completion import Bayesian
-from alors.diagnostics import compare_clusters, diagnose, distortion, feature_relevance
+from alors.diagnostics import Clusters, Diagnosis, compare_clusters, diagnose, distortion, feature_relevance
+from alors.diagnostics.latent import from_runs_alone
 from alors.report import plot_clusters, plot_diagnosis, plot_distortion
 from aslib_loaders import load_aslib
 
@@ -29,7 +29,7 @@ def as_in_the_paper(folder: Path) -> tuple[str, Scenario]:
     return "openml", Scenario(scenario.performance, scenario.features[ELEVEN], scenario.maximize)
 
 
-def measures(diagnosis, clusters) -> dict[str, float]:
+def measures(diagnosis: Diagnosis, clusters: Clusters) -> dict[str, float]:
     return {
         "completion gap, 50% hidden": diagnosis.curves.loc[0.5, "completion"],
         "completion gap, 80% hidden": diagnosis.curves.loc[0.8, "completion"],
@@ -40,13 +40,13 @@ def measures(diagnosis, clusters) -> dict[str, float]:
     }
 
 
-def draw(scenario: Scenario, diagnosis, clusters, path: Path) -> None:
+def draw(scenario: Scenario, diagnosis: Diagnosis, clusters: Clusters, path: Path) -> None:
     figure = Figure((12, 6.4), layout="constrained")
     left, right = figure.subfigures(1, 2)
     plot_clusters(clusters, left.subplots(2, 2))
     above, below = right.subfigures(2, 1, height_ratios=[3, 2])
-    factors = Bayesian(random_state=0).fit(Scenario(scenario.performance, None, scenario.maximize, scenario.cutoff))
-    plot_distortion(distortion(factors.instance_factors_, scenario.features), above.subplots())
+    factors = from_runs_alone(scenario).instance_factors_
+    plot_distortion(distortion(factors, scenario.features), above.subplots())
     plot_diagnosis(diagnosis, below.subplots())
     save(figure, path)
 

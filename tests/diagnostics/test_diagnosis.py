@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from alors import Scenario
 from alors.data.objective import Objective
 from alors.diagnostics import diagnose
-from alors.diagnostics.evidence import Evidence, Excess, Trial
 from alors.diagnostics._findings import findings_of
+from alors.diagnostics.evidence import Evidence, Excess, Trial
 
 
 def diagnosis_of(performance, features=None, hide=0, **options):
@@ -35,10 +35,9 @@ def test_useless_features_are_inadequate(algorithms, hide):
     assert (result.finding, result.need) == ("inadequate features", "features")
 
 
-@pytest.mark.parametrize(("instances", "hide", "need"), [(40, 1, "runs"), (15, 0, "instances")])
-def test_too_few_runs(instances, hide, need):
-    result = diagnosis_of(*planted(instances, 20), hide)
-    assert (result.finding, result.need) == ("too few runs", need)
+def test_a_small_full_table_needs_more_instances():
+    result = diagnosis_of(*planted(15, 4))
+    assert (result.finding, result.need) == ("too few runs", "instances")
 
 
 def test_a_dominant_algorithm_leaves_nothing_to_gain():

@@ -37,10 +37,20 @@ def test_no_labels_overlap_with_many_long_names(report):
     times, _ = cases.niches(62, 25)
     portfolio = diagnostics.portfolio(Scenario(times.set_axis(names[:25], axis=1), cutoff=cases.CUTOFF))
     relevance = report.relevance.sample(115, replace=True, random_state=0).set_axis(names)
-    figures = replace(report, portfolio=portfolio, relevance=relevance).figures()
     distortion = pd.DataFrame(np.random.default_rng(0).random((40, 115)), columns=names)
-    figures["all bands"] = plots.plot_distortion(distortion).figure
-    for name, figure in figures.items():
+    lanes = [Schedule(hedges=((names[core + 4], 5),), main=names[core]) for core in range(4)]
+    axes = {
+        "contributions": plots.plot_contributions(portfolio)[0],
+        "subsets": plots.plot_subsets(portfolio),
+        "cactus": plots.plot_cactus(portfolio),
+        "algorithms": plots.plot_algorithms(portfolio),
+        "relevance": plots.plot_relevance(relevance)[0],
+        "distortion": plots.plot_distortion(distortion),
+        "diagnosis": plots.plot_diagnosis(report.diagnosis),
+        "plan": plots.plot_plan(replace(lanes[0], alongside=tuple(lanes[1:])), report.scenario, "0"),
+    }
+    for name, ax in axes.items():
+        figure = ax.figure
         boxes = drawn_texts(figure)
         assert boxes, name
         assert not [text for text, box in boxes if figure.bbox.padded(1).count_contains(box.corners()) < 4], name
@@ -53,7 +63,11 @@ def test_the_diagnosis_says_so_if_there_is_no_gap_to_draw():
 
 
 def test_shortened_names_stay_distinct():
-    assert labels(["sattime_2011-03-02", "sattime+_2011-03-02", "a\nb"], 16) == ["sattime_…1-03-02", "sattime+…1-03-02", "a b"]
+    assert labels(["sattime_2011-03-02", "sattime+_2011-03-02", "a\nb"], 16) == [
+        "sattime_…1-03-02",
+        "sattime+…1-03-02",
+        "a b",
+    ]
 
 
 def test_plots_draw_on_the_axes_that_they_are_given(report):
