@@ -23,8 +23,14 @@ folds_option = click.option(
 def selector_option(help: str, required: bool = False) -> Callable[..., Any]:
     """Add --selector, which may be repeated; the command receives the names as `selector`."""
     names = f"One of {', '.join(SELECTORS)}; or MODULE:NAME, for a selector or a scikit-learn estimator of your own."
-    settings = {"metavar": "NAME", "multiple": True, "required": required, "help": f"{names} {help}"}
-    return click.option("--selector", callback=_find_modules_here, **settings)
+    return click.option(
+        "--selector",
+        metavar="NAME",
+        multiple=True,
+        required=required,
+        callback=_find_modules_here,
+        help=f"{names} {help}",
+    )
 
 
 def _find_modules_here(_: click.Context, __: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:

@@ -174,8 +174,9 @@ def _selector_json(result: Evaluation) -> dict[str, Any]:
 def _draw_cores(result: Evaluation, path: Path) -> None:
     from alors.report import plot_cores  # Matplotlib is slow to import.
 
+    figure: Any = plot_cores(result.by_cores).figure
     with atomic(path) as scratch:
-        plot_cores(result.by_cores).figure.savefig(scratch, dpi=150)
+        figure.savefig(scratch, dpi=150)
     note(f"Wrote {path}")
 
 

@@ -99,7 +99,7 @@ def _trial(scenario: Scenario, selector: Any, settings: dict[str, Any]) -> Row:
 
 
 def _scenarios_by_name(scenarios: Any) -> dict[str, Scenario]:
-    listed = [scenarios] if isinstance(scenarios, Scenario | str) else scenarios
+    listed: Any = [scenarios] if isinstance(scenarios, Scenario | str) else scenarios
     found = list(listed.values() if isinstance(listed, Mapping) else listed)
     if not found:
         raise InputError("give at least one scenario")

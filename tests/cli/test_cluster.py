@@ -79,7 +79,8 @@ def test_benchmark_gives_the_same_as_on_one_machine(alors, client, address):
 
 def test_ratings_give_the_same_as_on_one_machine(alors, client, address, tmp_path):
     rating_rows().to_csv(tmp_path / "ratings.csv", index=False)
-    command, before = ["ratings", tmp_path / "ratings.csv", "--no-cache", "--scenario"], jobs_done(client)
+    command = ["ratings", tmp_path / "ratings.csv", "--no-cache", "--scenario"]
+    before = jobs_done(client)
     alors(*command, tmp_path / "there", "--scheduler", address)
     alors(*command, tmp_path / "here")
     here, there = ((tmp_path / name / "algorithm_runs.arff").read_text() for name in ("here", "there"))

@@ -28,7 +28,8 @@ class BySign:
     seen: ClassVar = []
 
     def __init__(self, positive="a", negative="b"):
-        self.positive, self.negative = positive, negative
+        self.positive = positive
+        self.negative = negative
 
     def fit(self, scenario):
         self.train = scenario
