@@ -176,7 +176,8 @@ class Evaluation:
             return f"{name} loses to the single best{'' if low > 1 else ', though within the noise'} ({figures})."
         if self._doubt is not None:
             return f"{name} {_DOUBTS[self._doubt]} ({figures})."
-        return f"{name} beats the single best: it closes {1 - gap:.0%} of the gap to the virtual best ({figures})."
+        closed = "over 99%" if 0 < gap < 0.01 else f"{1 - gap:.0%}"
+        return f"{name} beats the single best: it closes {closed} of the gap to the virtual best ({figures})."
 
     @property
     def notes(self) -> list[str]:
