@@ -72,14 +72,22 @@ def report(
 
 def _as_typed(source: str, given: dict[str, Any]) -> str:
     """SOURCE and its options, as a shell takes them."""
-    words = [source]
-    for name, value in given.items():
-        flag = f"--{name.replace('_', '-')}"
-        if isinstance(value, bool):
-            words.append(flag if value else "--minimize")
-        else:
-            words += [flag, f"{value:.15g}" if isinstance(value, float) else str(value)]
-    return shlex.join(words)
+    options = [word for name, value in given.items() for word in _option_words(name, value)]
+    return shlex.join([source, *options])
+
+
+def _option_words(name: str, value: Any) -> list[str]:
+    flag = f"--{name.replace('_', '-')}"
+    match value:
+        case bool():
+            return [flag if value else "--minimize"]
+        case float():
+            return [flag, f"{value:.15g}"]
+        case dict():
+            return _option_words(name, [f"{key}={item}" for key, item in value.items()])
+        case list() | tuple():
+            return [word for item in value for word in (flag, item)]
+    return [flag, str(value)]
 
 
 def _summary(result: "Report") -> str:

@@ -1,8 +1,15 @@
 """What to do about a diagnosis, as commands to type."""
 
+import shlex
 from typing import NamedTuple
 
 from alors.diagnostics import Diagnosis
+
+_IN_A_PORTFOLIO = {
+    "runs": "Make more runs",
+    "instances": "Add new instances to the portfolio, and run them",
+    "features": "Give the portfolio a feature command that may tell the algorithms apart, and compute its features",
+}
 
 
 class NextStep(NamedTuple):
@@ -23,7 +30,13 @@ def next_steps(diagnosis: Diagnosis, source: str) -> list[NextStep]:
     return remedies
 
 
+def _is_portfolio(source: str) -> bool:
+    return shlex.split(source)[0].lower().endswith(".toml")
+
+
 def _remedy(diagnosis: Diagnosis, source: str) -> NextStep:
+    if _is_portfolio(source) and diagnosis.need != "cheaper features":
+        return NextStep(_IN_A_PORTFOLIO[diagnosis.need], f"alors collect {shlex.quote(shlex.split(source)[0])}")
     if diagnosis.finding == "no features":
         what = "Put features in a table with a row for each instance, and report again"
         return NextStep(what, f"alors report {source} --features features.csv -o report.html")
@@ -37,12 +50,8 @@ def _remedy(diagnosis: Diagnosis, source: str) -> NextStep:
 
 
 def _more_runs(diagnosis: Diagnosis, source: str) -> NextStep:
-    on_new_instances = diagnosis.need == "instances"
-    if source.endswith(".toml"):
-        what = "Add new instances to the portfolio, and run them" if on_new_instances else "Make more runs"
-        return NextStep(what, f"alors collect {source}")
     loss = diagnosis.evaluation.scenario.loss
-    if on_new_instances:
+    if diagnosis.need == "instances":
         what = "Add new instances with their features, and ask which runs to make on them"
         return NextStep(what, f"alors suggest {source} -n {len(loss)}")
     unknown = loss.size - loss.count().sum()

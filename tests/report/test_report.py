@@ -90,10 +90,11 @@ def test_the_command_writes_page_tables_figures_and_json(alors, tmp_path):
 def test_the_suggested_command_can_be_typed_as_it_stands(alors, tmp_path):
     runs = tmp_path / "my runs; $HOME.csv"
     Scenario(niches(25, 6)[0]).hide(0.5).performance.to_csv(runs)
-    result = alors("report", runs, "--cutoff", 100, "--par", 2, "-o", tmp_path / "r.html")
+    options = ["--cutoff", "100", "--par", "2", "--role", "solver5=ignore", "--exclude", "solver4"]
+    result = alors("report", runs, *options, "-o", tmp_path / "r.html")
     program, *arguments = shlex.split(result.stdout.splitlines()[-1])
-    assert [program, *arguments] == ["alors", "suggest", str(runs), "--cutoff", "100", "--par", "2", "-n", "25"]
-    assert len(json.loads(alors(*arguments, "--json").stdout)) == 25
+    assert [program, *arguments[:-2]] == ["alors", "suggest", str(runs), *options]
+    assert len(json.loads(alors(*arguments, "--json").stdout)) == int(arguments[-1])
 
 
 @pytest.mark.parametrize(
