@@ -12,7 +12,7 @@ def paired_gaps(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """Both contenders' gaps for each figure and source, as means over its tasks and seeds."""
     keys = ["figure", "source", "tuned", "task", "protocol", "seed"]
     pairs = pd.concat({"first": first.set_index(keys)["value"], "second": second.set_index(keys)["value"]}, axis=1)
-    pairs = pairs.drop("seconds").dropna().clip(upper=LARGEST_GAP)
+    pairs = pairs[pairs.index.get_level_values("figure") != "seconds"].dropna().clip(upper=LARGEST_GAP)
     return pairs.groupby(["figure", "source", "tuned"], sort=False).mean()
 
 
