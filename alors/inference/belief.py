@@ -169,7 +169,7 @@ def _expectation_above(
     low = (floor - mean) / sd
     high = (scale.failure_score - mean) / sd
     chance = (-np.expm1(normal.log_tail(high) - normal.log_tail(low))).clip(0, 1)
-    nodes, weights = np.polynomial.legendre.leggauss(_QUADRATURE_NODES // 2)
+    nodes, weights = np.polynomial.legendre.leggauss(_QUADRATURE_NODES)
     finished = np.zeros_like(mean)
     for share, weight in zip((nodes + 1) / 2, weights / 2, strict=True):
         finished += weight * scale.loss(mean + sd * normal.truncated_quantile(share, low, high))

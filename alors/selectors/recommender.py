@@ -26,8 +26,9 @@ from alors.scheduling.plan import Schedule
 from alors.selectors import storage
 from alors.selectors.advice import Advice
 from alors.selectors.base import Selector
+from alors.selectors.deviation import fit_deviation
 from alors.selectors.inputs import feature_rows, given_runs, is_named
-from alors.selectors.training import Training, fit_deviation
+from alors.selectors.training import Training
 from alors.support.files import PathLike
 from alors.support.seeds import seeded
 

@@ -18,22 +18,13 @@ from alors.errors import InputError
 from alors.inference.belief import Belief
 from alors.inference.planning import draw_times
 from alors.inference.predictor import Predictor
-from alors.inference.warm_start import Deviation
 from alors.scheduling.costs import Recorded
 from alors.scheduling.policy import Opening, Policy
 from alors.scheduling.steps import steps_that_pay
 from alors.scheduling.tuning import sample_rows, trial_places, tuned
 from alors.selectors.calibration import featureless_predictor, with_cold_start, with_curves
-from alors.support.numerics import centred, low_rank
 
 _TRIAL_TREES = 60  # Trials only compare sets of steps, for which a small forest is enough.
-# How far a new instance lies from the training instance that it resembles, as shares of the table's own spread.
-_LEVEL_SPREAD = 0.5
-_CONTRAST_SPREAD = 0.4
-_FACTOR_SPREAD = 0.35
-_OWN_NOISE = 0.03
-_DEVIATION_RANK = 20
-_DEVIATION_SAMPLE = 5000
 
 
 @dataclass(frozen=True)
@@ -130,16 +121,3 @@ def static_policy(rows: Belief, seed: int) -> Policy:
     rng = np.random.default_rng(seed)
     sample = sample_rows(len(rows.loss), bool(rows.unknown.any()), rng)
     return Policy(rows.scale.objective, sample, draw_times(rows[sample], rng))
-
-
-def fit_deviation(rows: Belief) -> Deviation:
-    """A new instance deviates from a training instance in the directions in which those differ from each other."""
-    scores = rows.mean[:: len(rows.mean) // _DEVIATION_SAMPLE + 1]
-    differences = scores - scores.mean(axis=0)
-    contrasts = centred(differences)
-    factors, directions = low_rank(contrasts, _DEVIATION_RANK)
-    unexplained = (contrasts - factors @ directions.T).var(axis=0)
-    level = np.full(scores.shape[1], differences.mean(axis=1).std())
-    loadings = np.column_stack([_LEVEL_SPREAD * level, _FACTOR_SPREAD * directions * factors.std(axis=0)])
-    noise = _FACTOR_SPREAD**2 * unexplained + _OWN_NOISE * contrasts.var() + 1e-6
-    return Deviation(loadings, _CONTRAST_SPREAD, noise)

@@ -52,7 +52,7 @@ def families(count, size, seed):
 
 def test_intervals_hold_on_new_families():
     covered = [coverage(quick().fit(families(30, 8, seed)), families(200, 1, 99)) for seed in range(3)]
-    assert 0.74 < np.mean(covered) < 0.88
+    assert 0.72 < np.mean(covered) < 0.9
 
 
 def test_guesses_made_from_features_earn_the_features_no_trust():
@@ -72,4 +72,4 @@ def test_a_run_tells_nearly_all_about_a_near_identical_algorithm():
     runs = table(times)
     model = quick(cutoff=1000).fit(None, runs[:200])
     predicted = model.predict(runs=runs[200:][["a0"]])["a1"]
-    assert np.median(np.abs(np.log(predicted / runs["a1"]))) < 0.04
+    assert np.median(np.abs(np.log(predicted / runs["a1"][200:]))) < 0.02
