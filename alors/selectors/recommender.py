@@ -1,6 +1,7 @@
 """Alors: the estimator that fits completion and cold start, and hands questions on to the fitted model."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from alors.coldstart.base import ColdStart
 from alors.coldstart.forest import Forest
 from alors.coldstart.regressors import Regressor
+from alors.collecting.search import Run, Search, find_best
 from alors.completion import Bayesian, Completion, Ranking
 from alors.completion.base import require_completion
 from alors.data.encoding import warn_of_outliers
@@ -179,6 +181,40 @@ class Alors(Selector):
         `n`, `budget`, `costs` and the result are as in `alors.suggest`.
         """
         return self._advice(features, runs).suggest(n, budget, costs)
+
+    def find_best(
+        self,
+        run: Run,
+        features: Any = None,
+        *,
+        n: int | None = None,
+        budget: float | None = None,
+        costs: pd.Series | pd.DataFrame | None = None,
+    ) -> Search:
+        """Find the best algorithm for one new instance, by making the runs that `suggest` chooses, one at a time.
+
+        Parameters
+        ----------
+        run : callable
+            `run(instance, algorithm, limit)` returns the value, or infinity if the run failed or reached the limit,
+            as in `alors.collect`. The limit is the time that is left. For runtimes it is also at most the cutoff and
+            the best time so far, and a run costs the smaller of its time and its limit.
+        features : Series, mapping or one row of a DataFrame, optional
+            The instance's features. Their name is passed to `run`.
+        n, budget
+            The most runs, and the most time that they may take together. Give either or both.
+        costs : Series or DataFrame, optional
+            For a quality measure, the time that each algorithm takes; a run is made only if it fits. Without it,
+            each call of `run` is timed, and the budget holds as far as `run` keeps to its limit.
+
+        Returns
+        -------
+        Search
+            The `algorithm` and `value` of the best run, all the `runs`, and the time `spent`. If `run` raises an
+            exception or is interrupted, that exception carries the runs so far in its attribute `runs`.
+        """
+        check_is_fitted(self)
+        return find_best(run, partial(self._advice, features), self.model_.objective, n, budget, costs)
 
     def update(self, runs: Any = None, features: Any = None, algorithm_features: pd.DataFrame | None = None) -> Self:
         """Add runs, instances or algorithms to the training data, and learn again. On an error nothing changes.
