@@ -80,10 +80,12 @@ def _csv_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
         check_size(lines, text.count(separator) // lines + 1, name)
     file = io.StringIO(text, newline="")
     reader = csv.reader(file, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
+    has_escapes = "'" in text
     line = 1
     try:
         for row in reader:
-            yield line, [unescaped(cell.strip()) for cell in row]
+            cells = list(map(str.strip, row))
+            yield line, list(map(unescaped, cells)) if has_escapes else cells
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{name}, line {line}: a quote is left open or out of place ({error})") from error
@@ -129,10 +131,16 @@ def _parsed_json(text: str, where: str) -> Any:
 
 
 def _flat_record(record: Any, where: str) -> dict[str, Any]:
-    """An object as a row. Lists and objects within it become text, so that a configuration can be a name."""
     if not isinstance(record, dict):
         raise InputError(f"{where} is JSON, but not an object with a value for each column")
-    return {key: json.dumps(cell) if isinstance(cell, dict | list) else cell for key, cell in record.items()}
+    return {key.strip(): _json_cell(cell) for key, cell in record.items()}
+
+
+def _json_cell(cell: Any) -> Any:
+    """Lists and objects become text, so that a configuration can be a name."""
+    if isinstance(cell, str):
+        return unicodedata.normalize("NFC", cell.strip())
+    return json.dumps(cell) if isinstance(cell, dict | list) else cell
 
 
 def _parquet_cells(content: bytes, name: str) -> pd.DataFrame:

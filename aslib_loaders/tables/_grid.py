@@ -52,7 +52,7 @@ def _filled(numbered: Iterable[tuple[int, list[Any]]], name: str) -> Rows:
 
 
 def _without_comments(rows: Rows) -> Rows:
-    """The rows without comments, and without the rule of a Markdown table."""
+    """The rows without comments, and without the fences and the rule of Markdown."""
     comments = {line for line, row in rows.items() if _is_comment(row)}
     above = list(itertools.takewhile(comments.__contains__, rows))
     first = next((row for line, row in rows.items() if line not in comments), [])
@@ -65,7 +65,9 @@ def _without_comments(rows: Rows) -> Rows:
 def _is_comment(row: list[Any]) -> bool:
     """A name may start with # too, as in "#12", but it is then followed by more cells and not by a space."""
     first = row[0]
-    return isinstance(first, str) and first.startswith("#") and (first.startswith("# ") or not any(row[1:]))
+    if not isinstance(first, str) or not first.startswith(("#", "```")):
+        return False
+    return first.startswith("# ") or not any(row[1:])
 
 
 def _name_row_labels(rows: Rows, name: str) -> None:

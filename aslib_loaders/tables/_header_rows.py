@@ -12,6 +12,7 @@ The leading columns, such as that of the tasks, belong to no algorithm.
 import numpy as np
 import pandas as pd
 
+from alors.errors import warn
 from aslib_loaders.tables._numbers import is_number
 from aslib_loaders.tables._words import meaning, sample
 from aslib_loaders.tables.names import INSTANCE_PROPER, KNOWN_NAMES, NAME_PARTS, Role, is_named
@@ -36,9 +37,9 @@ def with_header_rows(grid: np.ndarray, lines: np.ndarray) -> pd.DataFrame | None
 def _pandas_header(head: np.ndarray) -> tuple[pd.MultiIndex, int] | None:
     """pandas ends the header with a row that names the leading columns and nothing else."""
     for position, row in enumerate(head[2:], 2):
-        leading = int((row != "").sum())
+        leading = int((row == "").argmax())
         names_instances = any(is_named(cell, INSTANCE_PROPER) for cell in row[:leading])
-        if names_instances and leading < len(row) and (head[position - 1, leading:] != "").all():
+        if names_instances and (head[position - 1, leading:] != "").all():
             return _labels(head[:position], row[:leading]), position + 1
     return None
 
@@ -90,7 +91,7 @@ def with_flat_header(cells: pd.DataFrame) -> pd.DataFrame:
     return cells.set_axis([*cells.columns[is_leading].get_level_values(-1), *names], axis=1)
 
 
-def as_long_table(cells: pd.DataFrame) -> pd.DataFrame:
+def as_long_table(cells: pd.DataFrame, name: str) -> pd.DataFrame:
     """A row for each row and algorithm, with a column for each row of the header and for each field."""
     is_leading = _is_leading(cells)
     runs = cells.loc[:, ~is_leading]
@@ -102,6 +103,9 @@ def as_long_table(cells: pd.DataFrame) -> pd.DataFrame:
     blocks = []
     for algorithm in dict.fromkeys(algorithms):
         fields = runs.loc[:, [other == algorithm for other in algorithms]]
+        if not _has_fields(fields.columns.get_level_values(-1)):
+            warn(f"{name}: the columns under {algorithm[0]!r} are not used, since none has a value or a status")
+            continue
         block = leading.assign(**dict(zip(titles, algorithm, strict=True)))
         blocks.append(block.assign(**{label[-1]: column for label, column in fields.items()}))
     long = pd.concat(blocks).astype(object)

@@ -144,7 +144,7 @@ def _note_doubtful(table: Table, roles: Roles, named: Roles) -> None:
     for column, cells in free.items():
         if column == best:
             table.note(f"{column!r} is read as an algorithm, but it repeats the best of the others; {_HOW_TO_IGNORE}")
-        elif has_measurements and len(cells) > 2 and {text(any_number(cell)) for cell in sample(cells)} == {"0", "1"}:
+        elif has_measurements and len(cells) > 2 and set(map(any_number, sample(cells))) == {0, 1}:
             table.note(f"{column!r} is read as an algorithm, but has only 0 and 1, like a flag; {_HOW_TO_IGNORE}")
         elif len(cells) >= _LONG_COUNT and _is_count(cells):
             table.note(f"{column!r} is read as an algorithm, but it counts the rows; {_HOW_TO_IGNORE}")

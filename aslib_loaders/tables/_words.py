@@ -69,7 +69,7 @@ _CONTRARIES = [
 BLANKS = frozenset(["", "na", "nan", "none", "null"])
 BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
-_SAMPLE = 1000  # So many distinct cells show what kind of column it is. Reading it then checks every one.
+_SAMPLE = 100  # So many distinct cells show what kind of column it is. Reading it then checks every one.
 
 
 def text(cell: object) -> str:
@@ -113,7 +113,7 @@ def contradicts(answer: str, expected: str) -> bool:
 
 def sample(cells: pd.Series) -> list[object]:
     """Distinct cells of a column, without the blank ones."""
-    return [cell for cell in cells.unique()[:_SAMPLE].tolist() if word(cell) not in BLANKS]
+    return [cell for cell in cells.unique()[:_SAMPLE].tolist() if text(cell)[:1].isdigit() or word(cell) not in BLANKS]
 
 
 def is_value(cell: object) -> bool:

@@ -207,7 +207,7 @@ def read_table(source: Source, what: str = "the table", sheet: str | None = None
     else:
         raise InputError(f"{what} is a DataFrame, so it has no sheet {sheet!r}")
     if table.cells.columns.nlevels > 1:
-        table = table.with_cells(as_long_table(table.cells) if of_runs else with_flat_header(table.cells))
+        table = table.with_cells(as_long_table(table.cells, table.name) if of_runs else with_flat_header(table.cells))
     names = table.cells.columns
     if names.has_duplicates:
         raise InputError(f"{table.name} has more than one column named {listing(names[names.duplicated()].unique())}")

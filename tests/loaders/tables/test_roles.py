@@ -156,6 +156,12 @@ def test_several_header_rows_and_rows_for_each_metric(file, text, measure):
     assert load_tables(file(text), cutoff=10, measure=measure).performance.to_dict() == {"a": {"x": 2}, "b": {"x": inf}}
 
 
+def test_a_column_of_remarks_beside_several_header_rows(file):
+    text = "".join(f"{line},remark\n" for line in SPARKLE.splitlines())
+    with pytest.warns(DataWarning, match="under 'remark' are not used"):
+        assert load_tables(file(text), cutoff=10).performance.to_dict() == {"a": {"x": 2}, "b": {"x": inf}}
+
+
 def test_a_virtual_best_under_another_name_is_pointed_out():
     runs = pd.DataFrame(np.random.default_rng(0).random((20, 3)), columns=list("abc"))
     with pytest.warns(DataWarning, match="'quickest' is read as an algorithm, but it repeats the best"):

@@ -46,6 +46,7 @@ SAVED = {
     "unnamed ids": CLEAN.replace("instance", ""),
     "ids last": "a,b c,instance\n1.5,timeout,007\n1200.25,,été\n0,3,NA\n",
     "comments": "# times, in seconds, on one core\n" + CLEAN.replace("NA,", "# later, on another machine\nNA,"),
+    "pasted from Markdown": f"```csv\n{CLEAN}```\n",
     "header as a comment": "# " + CLEAN,
     "aligned by spaces": 'instance  a  "b c"\n007    1.5     timeout\nété   1200.25  -\nNA     0       3\n',
     "a stray byte after a byte-order mark": (CLEAN + "# 5 ").encode("utf-8-sig") + b"\xb5s\n",
