@@ -93,13 +93,16 @@ def _csv_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
 
 def _dialect(text: str) -> tuple[str, str]:
     """The separator and the quote."""
-    import clevercsv  # Slow to import.
-
     lines = [line for line in text[:_SAMPLE_CHARACTERS].splitlines() if not line.startswith("# ")]
     sample = re.sub(" +", " ", "\n".join(line.strip(" ") for line in lines[:_SAMPLE_LINES])).lstrip("\n")
     # Names have spaces in them, so a space can separate only if the first line has nothing better.
     is_spaced = set(_SEPARATORS).isdisjoint(sample.partition("\n")[0])
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(_SEPARATORS + " " * is_spaced))
+    separators = [mark for mark in _SEPARATORS + " " * is_spaced if mark in sample]
+    if separators == [","] and "'" not in sample:
+        return ",", '"'
+    import clevercsv  # It takes half as long to import as pandas, so it is left alone where there is no choice.
+
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=separators or [","])
     separator = (dialect and dialect.delimiter) or ","
     # A lone apostrophe is no quote: it keeps a spreadsheet from running a name as a formula.
     is_single_quoted = dialect and dialect.quotechar == "'" and re.search(r"^'[^'\n]+'\W", sample, re.MULTILINE)
