@@ -61,6 +61,7 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise ImportError(
-            f"this needs the '{extra}' extra: install alors with it, as in pip install '.[{extra}]'"
-        ) from error
+        advice = f"this needs the '{extra}' extra: install alors with it, as in pip install '.[{extra}]'"
+        if module == "surprise":
+            advice += "; on an Intel Mac or musl Linux, its scikit-surprise needs a C compiler"
+        raise ImportError(advice) from error

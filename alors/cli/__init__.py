@@ -12,6 +12,7 @@ import click
 from alors import __version__
 from alors.cli._messages import progress_bar, show_warning
 from alors.errors import DataWarning, InputError
+from alors.support.memory import reserve_blas_memory
 from alors.support.progress import reporting
 
 # Each is the function of that name in the module of that name, which is imported only when the command is called.
@@ -31,6 +32,7 @@ COMMANDS = {
     "convert": "Write the data as an ASlib folder.",
     "ratings": "Select a recommender algorithm for each rating.",
 }
+_WITHOUT_TRAINING = ("info", "recommend", "schedule", "solve", "convert")
 
 
 class _Commands(click.Group):
@@ -42,7 +44,11 @@ class _Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(importlib.import_module(f"alors.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        if cmd_name not in _WITHOUT_TRAINING:
+            reserve_blas_memory()
+        return getattr(importlib.import_module(f"alors.cli.{cmd_name}"), cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings(), reporting(progress_bar):
@@ -54,6 +60,10 @@ class _Commands(click.Group):
                 raise  # click ends quietly on it
             except (InputError, OSError, ImportError, MemoryError, BrokenExecutor) as error:
                 raise click.ClickException(_message(error)) from error
+            except RuntimeError as error:
+                if "can't start new thread" not in str(error):
+                    raise
+                raise click.ClickException("no thread can be started: memory or processes have run out") from error
 
 
 def _message(error: Exception) -> str:
