@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from alors.data.frames import as_ids, check_size
@@ -162,6 +163,10 @@ def frame_cells(frame: pd.DataFrame, name: str) -> pd.DataFrame:
     """The frame as if it were saved and read again: its index becomes the first column, and rows count from 1."""
     check_size(len(frame), len(frame.columns), name)
     cells = frame.set_axis(as_ids(frame.columns), axis=1).reset_index(drop=True)
+    for position in np.flatnonzero(cells.dtypes == np.dtype(object)):
+        column = cells.iloc[:, position]
+        if not all(map(pd.api.types.is_hashable, column)):  # As in a file, a list or a dict is text.
+            cells.isetitem(position, column.map(str, na_action="ignore"))
     for level, label in reversed(list(enumerate(frame.index.names))):
         ids = frame.index.get_level_values(level)
         is_taken = str(label) in cells

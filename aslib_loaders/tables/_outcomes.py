@@ -73,10 +73,11 @@ def read_outcomes(
     for column in columns_with(roles, Role.FAILURE, Role.MESSAGE):
         counts = ~has_value | (roles[column] == Role.FAILURE)
         status = combined(status, np.where(counts, _read_flag(table, column), UNSTATED))
-    status = _without_answer_failed(table, roles, status, has_value)
-    status = _wrong_answer_failed(table, status, answer, expected)
-    _note_bare_completion(table, roles)
-    return status, answer
+    if pd.notna(answer).any() or (status == Status.OK).any():
+        status = _without_answer_failed(table, roles, status, has_value)
+    else:
+        _note_bare_completion(table, roles)
+    return _wrong_answer_failed(table, status, answer, expected), answer
 
 
 def _read_words(table: Table, column: str, role: Role, is_open: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -147,8 +148,8 @@ def _wrong_answer_failed(table: Table, status: np.ndarray, answer: np.ndarray, e
 
 def _note_bare_completion(table: Table, roles: Roles) -> None:
     columns = columns_with(roles, Role.STATUS, Role.ANSWER)
-    if len(columns) == 1 and "complete" in map(word, table.cells[columns[0]].unique()):
-        table.note("'complete' says only that a job ended; with no column of answers, such a run counts as solved")
+    if any("complete" in map(word, table.cells[column].unique()) for column in columns):
+        table.note("'complete' says only that a job ended; the table has no answers, so such a run counts as solved")
 
 
 def _note_count(table: Table, rows: np.ndarray, what: str) -> None:

@@ -13,7 +13,7 @@ from aslib_loaders.tables._metrics import metrics_by_row, rows_of_measure, with_
 from aslib_loaders.tables._naming import given_roles, joined_names, naming_roles
 from aslib_loaders.tables._outcomes import read_outcomes, read_values
 from aslib_loaders.tables._wide_roles import wide_roles, without_summary_rows
-from aslib_loaders.tables._words import NOT_RUN, UNSTATED, text
+from aslib_loaders.tables._words import NOT_RUN, UNSTATED, holds_measurements, text
 from aslib_loaders.tables.names import Role, Roles, columns_with
 from aslib_loaders.tables.table import Table
 
@@ -91,7 +91,10 @@ def _read_long(table: Table, named: Roles, measure: str | None, is_runtime: bool
     if not columns and (status == Status.OK).any():
         line = table.cells.index[(status == Status.OK).argmax()]
         table.refuse(line, "the run succeeded, but the table has no column of values")
-    algorithm = joined_names(table, columns_with(roles, Role.ALGORITHM))
+    naming = columns_with(roles, Role.ALGORITHM)
+    if not columns and any(holds_measurements(table.cells[column]) for column in naming):
+        raise InputError(f"{table.name} has no column of values; a column of an algorithm's runs has the role value")
+    algorithm = joined_names(table, naming)
     runs = pd.DataFrame({"row": np.arange(len(value)), "algorithm": algorithm, "value": value, "status": status})
     if pd.notna(answer).any():
         runs["answer"] = answer

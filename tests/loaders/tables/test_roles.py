@@ -43,6 +43,8 @@ def test_words_of_the_field(file, word, status):
         ("info", ["", "ran on node 3"], ["ok", "ok"]),
         ("status,answer", ["ok,sat", "ok,"], ["ok", "ok"]),
         ("result,expected", ["optimal,sat", "sat,unknown"], ["ok", "ok"]),
+        ("result", ["done", "crash"], ["ok", "crash"]),
+        ("result", ["", "crash"], ["ok", "crash"]),
         ("how it went", ["solved", "memout"], ["ok", "memout"]),
     ],
 )
@@ -101,6 +103,16 @@ def test_every_role_can_be_set_under_any_name(file):
     assert scenario.runs.to_frame()["status"].tolist() == ["ok", "wrong", "stopped"]
     assert scenario.features["w"].to_dict() == {"u 1": 7, "u 2": 9}
     assert scenario.column_roles["runs"] == roles
+
+
+def test_the_role_algorithm_is_not_for_a_column_of_runs(file):
+    with pytest.raises(InputError, match="has the role value"):
+        load_tables(file("instance,a\nx,1.5\n"), roles={"a": "algorithm"})
+
+
+def test_a_data_frame_may_name_configurations_by_dicts():
+    runs = pd.DataFrame({"instance": "x", "config": [{"k": 1}, {"k": 2}], "value": [3, 4]})
+    assert load_tables(runs).performance.loc["x"].to_dict() == {"{'k': 1}": 3, "{'k': 2}": 4}
 
 
 def test_roles_reach_the_feature_table(file):
