@@ -26,6 +26,8 @@ class Completion(BaseEstimator):
         U and V, with one row per name, in sorted order. A lower product U Vᵀ means a better algorithm.
     """
 
+    reads_features = False
+
     def factorize(self, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return U and V such that each row of U Vᵀ orders the algorithms as `ranks` does.
 

@@ -34,6 +34,8 @@ class Bayesian(Completion):
         How many factors of the completed table to hand on to cold start; never more than there are algorithms.
     """
 
+    reads_features = True
+
     def __init__(self, *, n_factors: int = 10, random_state: int | None = None) -> None:
         self.n_factors = n_factors
         self.random_state = random_state

@@ -59,6 +59,13 @@ def with_cold_start(
     return replace(predictor, calibration=Calibration.without_curves(trust)), held_out
 
 
+def calibrated_like(predictor: Predictor, trial: Predictor) -> Predictor:
+    """The predictor with the choices and the calibration that were found for a trial."""
+    if trial.regret is trial.rows.loss:
+        predictor = _by_plain_loss(predictor)
+    return replace(predictor, calibration=trial.calibration)
+
+
 def with_curves(predictor: Predictor, held_out: Neighbourhoods) -> Predictor:
     """Learn what loss, chance and spread go with a predicted risk."""
     sample = _sample(len(predictor.risk))
@@ -90,8 +97,12 @@ def _with_best_criterion(predictor: Predictor, weights: Neighbourhoods, sample: 
     loss = predictor.rows.loss
     picks = [predictor.local_mean(weights, table).argmin(axis=1) for table in (predictor.regret, loss)]
     if clearly_best([loss[sample, pick] for pick in picks], errors=2.5):
-        return replace(predictor, risk=loss, regret=loss)
+        return _by_plain_loss(predictor)
     return predictor
+
+
+def _by_plain_loss(predictor: Predictor) -> Predictor:
+    return replace(predictor, risk=predictor.rows.loss, regret=predictor.rows.loss)
 
 
 def _trust(predictor: Predictor, weights: Neighbourhoods, sample: np.ndarray) -> float:

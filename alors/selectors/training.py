@@ -1,10 +1,12 @@
 """Fitting all that follows completion: the feature steps, the cold start, the warm start and the scheduling policy."""
 
+import copy
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from alors.coldstart.base import ColdStart
 from alors.coldstart.forest import Forest
@@ -22,9 +24,10 @@ from alors.scheduling.costs import Recorded
 from alors.scheduling.policy import Opening, Policy
 from alors.scheduling.steps import steps_that_pay
 from alors.scheduling.tuning import sample_rows, trial_places, tuned
-from alors.selectors.calibration import featureless_predictor, with_cold_start, with_curves
+from alors.selectors.calibration import calibrated_like, featureless_predictor, with_cold_start, with_curves
 
 _TRIAL_TREES = 60  # Trials only compare sets of steps, for which a small forest is enough.
+_MOST_TRIAL_ROWS = 10_000  # More would hardly change the calibration.
 
 
 @dataclass(frozen=True)
@@ -37,25 +40,39 @@ class Training:
         The completed rows and their factors, before any cold start.
     groups : ndarray
         A number for each instance's family. Held-out estimates leave out whole families, and copies count as one.
+    trial : Training or None
+        The same instances, completed without their features, if those had a part in the completion. It copies each
+        run to the instances with similar features, which would then seem to foresee that run even when it is held out.
+        So the feature steps are chosen, and the predictions calibrated, on the trial.
     """
 
     scenario: Scenario
     featureless: Predictor
     groups: np.ndarray
     seed: int
+    trial: "Training | None" = None
 
     @classmethod
     def of(cls, scenario: Scenario, completion: Completion, by_factors: bool, seed: int) -> "Training":
-        rows = completion.belief_
-        factors = completion.instance_factors_.to_numpy()
-        has_runs = ~rows.never_run.all(axis=1)
+        has_runs = ~completion.belief_.never_run.all(axis=1)
         if not has_runs.any():
             raise InputError("every run was stopped before it could tell anything; give some runs more time")
         if not has_runs.all():
             scenario = scenario.subset(scenario.instances[has_runs])
-            rows = rows[has_runs]
-        predictor = featureless_predictor(rows, factors[has_runs], completion.algorithm_factors_.to_numpy(), by_factors)
-        return cls(scenario, predictor, pd.factorize(instance_groups(scenario))[0], seed)
+        groups = pd.factorize(instance_groups(scenario))[0]
+        training = cls(scenario, _featureless(completion, has_runs, by_factors), groups, seed)
+        if completion.reads_features and training.featureless.rows.unknown.any() and not scenario.features.empty:
+            return replace(training, trial=training._from_runs_alone(completion))
+        return training
+
+    def _from_runs_alone(self, completion: Completion) -> "Training":
+        rows = np.arange(0, len(self.groups), len(self.groups) // _MOST_TRIAL_ROWS + 1)
+        scenario = self.scenario.subset(self.scenario.instances[rows])
+        without_features = copy.copy(scenario)
+        without_features.features = scenario.features.iloc[:, :0]
+        completion = clone(completion).fit(without_features)
+        predictor = _featureless(completion, np.ones(len(rows), bool), self.featureless.by_factors)
+        return Training(scenario, predictor, pd.factorize(self.groups[rows])[0], self.seed)
 
     def choose_steps(self, steps: str | Sequence[str]) -> list[str]:
         """The feature steps to pay for, from the parameter of `Alors`."""
@@ -68,7 +85,7 @@ class Training:
             return scenario.default_steps
         if steps == "all" or not scenario.objective.is_runtime or not scenario.feature_costs.to_numpy().any():
             return scenario.with_prerequisites(scenario.steps)
-        return self._steps_that_pay()
+        return (self.trial or self)._steps_that_pay()
 
     def _steps_that_pay(self) -> list[str]:
         rows = self.featureless.rows
@@ -102,9 +119,12 @@ class Training:
         policy = static_policy(predictor.rows, self.seed) if self.scenario.objective.is_runtime else None
         if held_out is None:
             return encoder, predictor, policy
-        if policy:
-            policy = self._tuned(policy, steps, predictor, held_out)
-        return encoder, with_curves(predictor, held_out), policy
+        if self.trial is None:
+            predictor = with_curves(predictor, held_out)
+        else:
+            _, trial, trial_held_out = self.trial._fit(steps, clone(cold_start))
+            predictor = calibrated_like(predictor, with_curves(trial, trial_held_out) if trial_held_out else trial)
+        return encoder, predictor, policy and self._tuned(policy, steps, predictor, held_out)
 
     def _tuned(self, policy: Policy, steps: list[str], predictor: Predictor, held_out: Neighbourhoods) -> Policy:
         if not self.scenario.feature_costs[steps].to_numpy().any():
@@ -114,6 +134,12 @@ class Training:
         picks = predictor.local_risk(held_out[rows]).argmin(axis=1)
         recorded = self._recorded(rows, policy.times[places])
         return tuned(policy, steps, recorded, held_out[rows].weights_on(policy.rows), picks)
+
+
+def _featureless(completion: Completion, rows: np.ndarray, by_factors: bool) -> Predictor:
+    belief = completion.belief_ if rows.all() else completion.belief_[rows]
+    factors = completion.instance_factors_.to_numpy()[rows]
+    return featureless_predictor(belief, factors, completion.algorithm_factors_.to_numpy(), by_factors)
 
 
 def static_policy(rows: Belief, seed: int) -> Policy:
