@@ -1,6 +1,6 @@
 """A forest from features to latent factors."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -8,10 +8,12 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import check_random_state
 
+from alors.coldstart import kernel_ridge
 from alors.coldstart.base import ColdStart
 from alors.coldstart.neighbourhoods import Neighbourhoods, equal_weights
 from alors.data.encoder import usual_range
 from alors.errors import InputError, require_counts, require_known
+from alors.inference.kernel import Blend
 from alors.inference.locators import Trees
 
 _SAMPLE_SHARE = 0.8  # The other fifth of the trees give each instance's held-out prediction.
@@ -20,6 +22,8 @@ _MOST_LEAVES = 1500  # It bounds a tree's time and size on large tables.
 
 class Forest(ColdStart):
     """Regression trees whose leaves weight the training instances (Meinshausen 2006).
+
+    Up to 1,500 instances, half of the weight comes from a kernel on the features that the trees found important.
 
     Parameters
     ----------
@@ -34,8 +38,6 @@ class Forest(ColdStart):
     splitter : {"random", "best"}
         Random thresholds give extremely randomised trees (Geurts et al. 2006), the best ones a random forest.
     """
-
-    locator_: Trees
 
     def __init__(
         self,
@@ -54,7 +56,22 @@ class Forest(ColdStart):
         self.splitter = splitter
         self.random_state = random_state
 
+    def fit(self, features: np.ndarray, factors: np.ndarray) -> Self:
+        self._fit_trees(features, factors, np.arange(len(features)))  # The kernel has no part in `predict`.
+        return self
+
     def fit_held_out(self, features: np.ndarray, factors: np.ndarray, groups: np.ndarray) -> Neighbourhoods:
+        held_out, importances = self._fit_trees(features, factors, groups)
+        if len(features) > kernel_ridge.MOST_INSTANCES:
+            return held_out
+        kernel, weights = kernel_ridge.fit_kernel(np.asarray(features, np.float32), importances, groups)
+        self.locator_ = Blend(self.trees_, kernel)
+        return Neighbourhoods((held_out.weights() + weights) / 2)
+
+    def _fit_trees(
+        self, features: np.ndarray, factors: np.ndarray, groups: np.ndarray
+    ) -> tuple[Neighbourhoods, np.ndarray]:
+        """Return the held-out neighbourhoods, and the features' importances."""
         # One absurd value would draw nearly every random threshold into the gap between it and all others.
         features = np.ascontiguousarray(np.clip(features, *usual_range(features)), np.float32)
         n_trees = int(np.clip(100_000 // len(features), 100, 300)) if self.n_trees is None else self.n_trees
@@ -70,16 +87,20 @@ class Forest(ColdStart):
         nodes = _joined_nodes(trees)
         leaves = nodes["leaf"][np.array([tree.apply(features) for tree in trees]).T + nodes["roots"]]
         members = equal_weights(leaves, in_bag, nodes["leaf"].max() + 1).T.tocsr()
-        self.locator_ = Trees(**nodes, members=members.indices, starts=members.indptr, training_factors=factors)
-        return self._neighbourhoods(leaves, out_of_bag)
+        self.trees_ = Trees(**nodes, members=members.indices, starts=members.indptr, training_factors=factors)
+        self.locator_ = self.trees_
+        importances = np.sum([tree.compute_feature_importances(normalize=False) for tree in trees], axis=0)
+        return self._neighbourhoods(leaves, out_of_bag), importances
 
     def neighbourhoods(self, features: np.ndarray) -> Neighbourhoods:
         """The training instances that stand for each of these."""
-        leaves = self.locator_.leaves(features)
+        if isinstance(self.locator_, Blend):
+            return Neighbourhoods(self.locator_.weights(features))
+        leaves = self.trees_.leaves(features)
         return self._neighbourhoods(leaves, np.ones(leaves.shape, bool))
 
     def _neighbourhoods(self, leaves: np.ndarray, counted: np.ndarray) -> Neighbourhoods:
-        trees = self.locator_
+        trees = self.trees_
         sizes = np.diff(trees.starts)
         shape = len(sizes), len(trees.training_factors)
         members = csr_array((1 / np.repeat(sizes, sizes), trees.members, trees.starts), shape=shape)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 _COLUMNS_AT_ONCE = 64  # It bounds the memory of the leaves' means.
 
@@ -12,24 +12,32 @@ _COLUMNS_AT_ONCE = 64  # It bounds the memory of the leaves' means.
 class Neighbourhoods:
     """Instances × training instances, as the product of instances × leaves and leaves × training instances.
 
-    Each row sums to one, and `neighbourhoods @ table` is each instance's weighted mean of the table's rows.
+    Each row sums to one, and `neighbourhoods @ table` is each instance's weighted mean of the table's rows. On a small
+    table there are no `members`, and `leaves` is a plain array of the weights themselves.
     """
 
-    leaves: csr_array
-    members: csr_array
+    leaves: csr_array | np.ndarray
+    members: csr_array | None = None
 
     def __getitem__(self, rows: np.ndarray) -> "Neighbourhoods":
         return Neighbourhoods(self.leaves[rows], self.members)
 
     def __matmul__(self, table: np.ndarray) -> np.ndarray:
-        if self.leaves.nnz < self.members.shape[0]:
-            return (self.leaves @ self.members) @ table
+        if self.members is None:
+            return self.leaves @ table
         blocks = np.array_split(table, table.shape[1] // _COLUMNS_AT_ONCE + 1, axis=1)
         return np.hstack([self.leaves @ (self.members @ block) for block in blocks])
 
-    def weights_on(self, columns: np.ndarray) -> np.ndarray:
-        """The weights on some training instances, as a plain array."""
+    def weights(self, columns: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """The weights on all or some training instances, as a plain array."""
+        if self.members is None:
+            return self.leaves[:, columns]
         return (self.leaves @ self.members)[:, columns].toarray()
+
+    def stacked(self, below: "Neighbourhoods") -> "Neighbourhoods":
+        """These instances and then the other's, which come from the same cold start."""
+        leaves = [self.leaves, below.leaves]
+        return Neighbourhoods(np.vstack(leaves) if self.members is None else vstack(leaves, format="csr"), self.members)
 
 
 def equal_weights(columns: np.ndarray, chosen: np.ndarray, width: int) -> csr_array:

@@ -58,8 +58,8 @@ class Bayesian(Completion):
             scores = observed.rough_scores()
             mean, sd = with_similar_algorithms(mean, sd, scores, scenario.algorithm_features, rng.randint(2**31))
         belief = observed.guessing(mean, sd)
-        if similar.has_features:
-            # A Gaussian on normal scores underrates rare disasters, which decide a mean. Similar instances have them.
+        if similar.has_features and observed.scale.can_fail:
+            # A Gaussian on normal scores underrates rare failures, which decide a mean. Similar instances have them.
             forest = similar.half_sample_forest(2 * _TREES, rng.randint(2**31))
             theirs = belief[similar.has_runs].averaged(similar.neighbourhoods(self._factors(belief), forest))
             runs = np.broadcast_to((~observed.never_run).sum(axis=1, keepdims=True), known.shape)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import vstack
 
 from alors.coldstart.forest import Forest
 from alors.coldstart.neighbourhoods import Neighbourhoods
@@ -35,8 +34,8 @@ class SimilarRows:
         held_out = forest.fit_held_out(self.features[has_runs], factors[has_runs], np.arange(has_runs.sum()))
         if has_runs.all():
             return held_out
-        leaves = vstack([held_out.leaves, forest.neighbourhoods(self.features[~has_runs]).leaves], format="csr")
-        return Neighbourhoods(leaves[np.argsort(~has_runs, kind="stable").argsort()], held_out.members)
+        both = held_out.stacked(forest.neighbourhoods(self.features[~has_runs]))
+        return both[np.argsort(~has_runs, kind="stable").argsort()]
 
     def mean(self, table: np.ndarray, neighbourhoods: Neighbourhoods) -> np.ndarray:
         return local_mean(neighbourhoods, table[self.has_runs], self.never_run)

@@ -11,6 +11,7 @@ import numpy as np
 from alors.data.encoder import Encoder
 from alors.data.objective import Objective
 from alors.inference.belief import Belief
+from alors.inference.kernel import Blend, Kernel
 from alors.inference.locators import Locator, Nearest, Network, Trees
 from alors.inference.model import Model, Names
 from alors.inference.predictor import Calibration, Predictor
@@ -61,6 +62,7 @@ LAYOUT: dict[str, dict[str, str]] = {
         "members": "int members",
         "starts": "int starts",
     },
+    "kernel": {"features": "float rows inputs", "relevance": "float inputs", "inverse": "float rows rows"},
     "network": {
         "hidden_weights": "float inputs hidden",
         "hidden_biases": "float hidden",
@@ -134,6 +136,7 @@ def check_arrays(contents: Contents) -> None:
 def contents_of(model: Model) -> Contents:
     predictor = model.predictor
     locator = predictor.locator
+    trees = locator.trees if isinstance(locator, Blend) else locator
     parts = {
         "names": model.names,
         "objective": model.objective,
@@ -142,7 +145,8 @@ def contents_of(model: Model) -> Contents:
         "rows": predictor.rows,
         "predictor": predictor,
         "calibration": predictor.calibration,
-        "trees": locator if isinstance(locator, Trees) else None,
+        "trees": trees if isinstance(trees, Trees) else None,
+        "kernel": locator.kernel if isinstance(locator, Blend) else None,
         "network": locator.regression if isinstance(locator, Nearest) else None,
         "nearest": locator if isinstance(locator, Nearest) else None,
         "deviation": model.deviation,
@@ -180,4 +184,4 @@ def _locator(contents: Contents, encoder: Encoder) -> Locator | None:
         return Nearest(Network(**entries("network", contents)), factors, **entries("nearest", contents))
     trees = Trees(**entries("trees", contents), training_factors=factors)
     trees.check(len(encoder.numbers) + sum(map(len, encoder.categories.values())))
-    return trees
+    return Blend(trees, Kernel(**entries("kernel", contents))) if has("kernel", contents) else trees

@@ -133,7 +133,7 @@ class Training:
         rows = policy.rows[places]
         picks = predictor.local_risk(held_out[rows]).argmin(axis=1)
         recorded = self._recorded(rows, policy.times[places])
-        return tuned(policy, steps, recorded, held_out[rows].weights_on(policy.rows), picks)
+        return tuned(policy, steps, recorded, held_out[rows].weights(policy.rows), picks)
 
 
 def _featureless(completion: Completion, rows: np.ndarray, by_factors: bool) -> Predictor:
