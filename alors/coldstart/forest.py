@@ -57,21 +57,21 @@ class Forest(ColdStart):
         self.random_state = random_state
 
     def fit(self, features: np.ndarray, factors: np.ndarray) -> Self:
-        self._fit_trees(features, factors, np.arange(len(features)))  # The kernel has no part in `predict`.
+        self.fit_trees(features, factors, np.arange(len(features)))  # The kernel has no part in `predict`.
         return self
 
     def fit_held_out(self, features: np.ndarray, factors: np.ndarray, groups: np.ndarray) -> Neighbourhoods:
-        held_out, importances = self._fit_trees(features, factors, groups)
+        held_out, importances = self.fit_trees(features, factors, groups)
         if len(features) > kernel_ridge.MOST_INSTANCES:
             return held_out
         kernel, weights = kernel_ridge.fit_kernel(np.asarray(features, np.float32), importances, groups)
         self.locator_ = Blend(self.trees_, kernel)
         return Neighbourhoods((held_out.weights() + weights) / 2)
 
-    def _fit_trees(
+    def fit_trees(
         self, features: np.ndarray, factors: np.ndarray, groups: np.ndarray
     ) -> tuple[Neighbourhoods, np.ndarray]:
-        """Return the held-out neighbourhoods, and the features' importances."""
+        """Fit the trees alone. Return their held-out neighbourhoods, and the features' importances."""
         # One absurd value would draw nearly every random threshold into the gap between it and all others.
         features = np.ascontiguousarray(np.clip(features, *usual_range(features)), np.float32)
         n_trees = int(np.clip(100_000 // len(features), 100, 300)) if self.n_trees is None else self.n_trees

@@ -50,7 +50,8 @@ class Bayesian(Completion):
 
     def _posterior(self, observed: Observations, scenario: Scenario) -> Belief:
         rng = check_random_state(self.random_state)
-        similar = SimilarRows(scenario.features, observed.never_run)
+        # Failures come in small clusters of instances, which trees keep and a kernel would smooth away.
+        similar = SimilarRows(scenario.features, observed.never_run, smooth=not observed.scale.can_fail)
         mean, sd = self._factorised(observed, similar, rng).predictive()
         known = ~observed.unknown
         held_out = Belief.gaussian(observed.scale, mean[known], sd[known])  # as each run would be guessed if hidden

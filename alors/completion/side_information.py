@@ -18,10 +18,11 @@ _WORTH_IN_RUNS = 10  # With this many runs of its own, an algorithm owes half of
 class SimilarRows:
     """Finds, for each row of a table, the other rows that a forest on their features puts beside it.
 
-    Only rows with runs teach the forest, and only they are found.
+    Only rows with runs teach the forest, and only they are found. Without `smooth`, the forest leaves out its kernel.
     """
 
-    def __init__(self, features: pd.DataFrame, never_run: np.ndarray) -> None:
+    def __init__(self, features: pd.DataFrame, never_run: np.ndarray, smooth: bool) -> None:
+        self.smooth = smooth
         self.has_runs = ~never_run.all(axis=1)
         self.never_run = never_run[self.has_runs]
         encoder = encoder_of(features[self.has_runs])
@@ -31,7 +32,8 @@ class SimilarRows:
     def neighbourhoods(self, factors: np.ndarray, forest: Forest) -> Neighbourhoods:
         """All rows × the rows with runs. The forest learns `factors`; a row is judged by trees that never saw it."""
         has_runs = self.has_runs
-        held_out = forest.fit_held_out(self.features[has_runs], factors[has_runs], np.arange(has_runs.sum()))
+        training = self.features[has_runs], factors[has_runs], np.arange(has_runs.sum())
+        held_out = forest.fit_held_out(*training) if self.smooth else forest.fit_trees(*training)[0]
         if has_runs.all():
             return held_out
         both = held_out.stacked(forest.neighbourhoods(self.features[~has_runs]))
@@ -55,7 +57,8 @@ def with_similar_algorithms(
     """
     never_run = np.isnan(scores)
     # Hyperparameters often lie on a logarithmic grid, so their order says more than their distances.
-    similar = SimilarRows(features.assign(**features.select_dtypes("number").rank(method="dense")), never_run.T)
+    ranked = features.assign(**features.select_dtypes("number").rank(method="dense"))
+    similar = SimilarRows(ranked, never_run.T, smooth=False)
     if not similar.has_features:
         return mean, sd
     columns = np.where(never_run, mean, scores).T

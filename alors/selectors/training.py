@@ -26,7 +26,7 @@ from alors.scheduling.steps import steps_that_pay
 from alors.scheduling.tuning import sample_rows, trial_places, tuned
 from alors.selectors.calibration import calibrated_like, featureless_predictor, with_cold_start, with_curves
 
-_TRIAL_TREES = 60  # Trials only compare sets of steps, for which a small forest is enough.
+_TRIAL_TREES = 60  # Trials give only a few numbers, for which a small forest is enough.
 _MOST_TRIAL_ROWS = 10_000  # More would hardly change the calibration.
 
 
@@ -122,7 +122,7 @@ class Training:
         if self.trial is None:
             predictor = with_curves(predictor, held_out)
         else:
-            _, trial, trial_held_out = self.trial._fit(steps, clone(cold_start))
+            _, trial, trial_held_out = self.trial._fit(steps, _for_a_trial(cold_start))
             predictor = calibrated_like(predictor, with_curves(trial, trial_held_out) if trial_held_out else trial)
         return encoder, predictor, policy and self._tuned(policy, steps, predictor, held_out)
 
@@ -134,6 +134,12 @@ class Training:
         picks = predictor.local_risk(held_out[rows]).argmin(axis=1)
         recorded = self._recorded(rows, policy.times[places])
         return tuned(policy, steps, recorded, held_out[rows].weights(policy.rows), picks)
+
+
+def _for_a_trial(cold_start: ColdStart) -> ColdStart:
+    if isinstance(cold_start, Forest) and cold_start.n_trees is None:
+        return clone(cold_start).set_params(n_trees=_TRIAL_TREES)
+    return clone(cold_start)
 
 
 def _featureless(completion: Completion, rows: np.ndarray, by_factors: bool) -> Predictor:
