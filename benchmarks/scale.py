@@ -42,7 +42,8 @@ def generated(instances, algorithms):
 
 
 def measured(job, instances, algorithms):
-    scenario, start = generated(instances, algorithms), time.process_time()
+    scenario = generated(instances, algorithms)
+    start = time.process_time()
     with threadpool_limits(1):
         job(scenario)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from alors.cli._cluster import cluster
 from alors.errors import InputError
 from alors.support.files import writable
 from aslib_loaders.tables.table import is_csv
@@ -84,6 +83,8 @@ def jobs_options(command: Callable[..., None]) -> Callable[..., None]:
             raise InputError("--jobs must be positive, or -1 for one process per core")
         if scheduler is None:
             return command(jobs=jobs, **options)
+        from alors.cli._cluster import cluster  # joblib is slow to import.
+
         with cluster(scheduler):
             return command(jobs=-1, **options)
 

@@ -11,7 +11,6 @@ from typing import Any
 import click
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from alors.cli._messages import note
 from alors.data.scenario import Scenario
@@ -21,6 +20,8 @@ from alors.support.text import figure, write_table
 @contextmanager
 def working(label: str) -> Iterator[None]:
     """Show a running clock during work that has no parts to count."""
+    from tqdm import tqdm  # Quick commands do not pay for it.
+
     done = threading.Event()
     with tqdm(desc=label, bar_format="{desc}: {elapsed}", leave=False, delay=0.5, disable=None) as clock:
 
@@ -28,7 +29,8 @@ def working(label: str) -> Iterator[None]:
             while not done.wait(1):
                 clock.update()
 
-        (thread := threading.Thread(target=tick, daemon=True)).start()
+        thread = threading.Thread(target=tick, daemon=True)
+        thread.start()
         try:
             yield
         finally:
@@ -45,7 +47,8 @@ def _as_text(rows: pd.DataFrame) -> str:
     columns = []
     for name, column in rows.items():
         cells = [str(name), *column.map(figure if column.dtype == float else str)]
-        pad, width = str.rjust if pd.api.types.is_numeric_dtype(column) else str.ljust, max(map(len, cells))
+        pad = str.rjust if pd.api.types.is_numeric_dtype(column) else str.ljust
+        width = max(map(len, cells))
         columns.append([pad(cell, width) for cell in cells])
     return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 

@@ -41,7 +41,7 @@ def fit(scenario: Scenario, output: Path, selector: str, steps: str | None, as_j
         model.fit(scenario).save(output)
     features = scenario.features_of(model.feature_steps_)
     sizes = {"instances": len(scenario.instances), "algorithms": len(scenario.algorithms)}
-    size = "{instances:,} instances × {algorithms:,} algorithms".format(**sizes)
+    size = f"{sizes['instances']:,} instances × {sizes['algorithms']:,} algorithms"
     note(f"Wrote {output}, learnt from {size}, {objective(scenario)}.")
     note(_reliance(scenario, model.feature_steps_, features))
     if as_json:

@@ -22,7 +22,8 @@ class Neighbours(Completion):
 
     def factorize(self, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         require_counts(n_neighbours=self.n_neighbours, n_factors=self.n_factors)
-        filled, partial = ranks.copy(), np.flatnonzero(np.isnan(ranks).any(axis=1))
+        filled = ranks.copy()
+        partial = np.flatnonzero(np.isnan(ranks).any(axis=1))
         for rows in np.array_split(partial, len(partial) * len(ranks) // _CHUNK_CELLS + 1):
             filled[rows] = np.where(np.isnan(ranks[rows]), self._guess(ranks, rows), ranks[rows])
         return low_rank(filled, self.n_factors)
@@ -38,6 +39,7 @@ class Neighbours(Completion):
 
 def shared_cosine(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The cosine between each pair of rows, on the columns that both have."""
-    a, b = np.nan_to_num(first), np.nan_to_num(second)
+    a = np.nan_to_num(first)
+    b = np.nan_to_num(second)
     norms = np.sqrt((a**2 @ ~np.isnan(second).T) * (~np.isnan(first) @ (b**2).T))
     return a @ b.T / np.maximum(norms, 1e-12)

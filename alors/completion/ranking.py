@@ -26,7 +26,9 @@ class Ranking(Completion):
     def factorize(self, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         require_counts(n_factors=self.n_factors, n_iterations=self.n_iterations)
         require_amounts(penalty=self.penalty)
-        start, n, bound = np.vstack(balanced_start(ranks, self.n_factors)), len(ranks), NdcgBound(ranks)
+        start = np.vstack(balanced_start(ranks, self.n_factors))
+        bound = NdcgBound(ranks)
+        n = len(ranks)
 
         def objective(vector: np.ndarray) -> tuple[float, np.ndarray]:
             instances, algorithms = np.split(vector.reshape(start.shape), [n])
