@@ -1,6 +1,6 @@
 """A scenario's runs on the scale of normal scores, as the completion methods take them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -101,7 +101,7 @@ class Observations:
         tables = {name: table.copy() for name, table in tables.items()}
         for name, table in tables.items():
             table[unknown] = getattr(guesses, name)
-        return replace(guesses, floor=self.floor, **tables)
+        return Belief(self.scale, tables["loss"], tables["chance"], tables["mean"], tables["sd"], self.floor)
 
 
 def fit_scale(runs: Runs, objective: Objective) -> Scale:

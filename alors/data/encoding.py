@@ -67,11 +67,11 @@ def warn_of_outliers(features: pd.DataFrame) -> None:
 def numbers_and_words(encoder: Encoder, features: pd.DataFrame) -> tuple[np.ndarray, dict[str, list[str | None]]]:
     """The columns that the encoder reads, as `Encoder.encode` takes them."""
     numbers = numeric(features[encoder.numbers], "numeric features").to_numpy()
-    words = {
-        name: np.where(features[name].isna(), None, as_ids(features[name])).tolist()  # type: ignore[call-overload]
-        for name in encoder.categories
-    }
-    return numbers, words
+    return numbers, {name: _words(features[name]) for name in encoder.categories}
+
+
+def _words(column: pd.Series) -> list[str | None]:
+    return [None if is_missing else word for word, is_missing in zip(as_ids(column), column.isna(), strict=True)]
 
 
 def encoded(encoder: Encoder, features: pd.DataFrame) -> np.ndarray:

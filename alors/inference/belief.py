@@ -68,6 +68,11 @@ class Belief:
         """The unknown cells of which not even a stopped run tells anything."""
         return self.unknown & (self.floor == -np.inf)
 
+    @property
+    def has_runs(self) -> np.ndarray:
+        """Whether each row has a run that tells something."""
+        return np.asarray(~self.never_run.all(axis=1))
+
     def expected(self) -> np.ndarray:
         """Each cell's expected loss."""
         return self.loss
@@ -139,7 +144,7 @@ class Belief:
         floor = np.broadcast_to(-np.inf, mean.shape)
         return Belief(self.scale, weights @ self.loss, chance.clip(0, 1), mean, np.sqrt(variance.clip(1e-4)), floor)
 
-    def mixed(self, other: "Belief", share: np.ndarray) -> "Belief":
+    def mixed(self, other: "Belief", share: np.ndarray | float) -> "Belief":
         """Each cell is the other's with the chance `share`, and else this one's."""
         shift = other.mean - self.mean
         variance = self.sd**2 + share * (other.sd**2 - self.sd**2) + share * (1 - share) * shift**2

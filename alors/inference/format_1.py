@@ -26,11 +26,11 @@ Object = dict[str, Any]  # the attributes, and the name of the class under "clas
 class Table(NamedTuple):
     """What was a DataFrame."""
 
-    index: list[str]
+    rows: list[str]
     columns: dict[str, np.ndarray]
 
     def matrix(self, dtype: type = float) -> np.ndarray:
-        return np.array(list(self.columns.values()), dtype).reshape(len(self.columns), len(self.index)).T
+        return np.array(list(self.columns.values()), dtype).reshape(len(self.columns), len(self.rows)).T
 
 
 def migrated(description: Any, arrays: dict[str, np.ndarray]) -> Contents:
@@ -177,7 +177,7 @@ def _estimator(estimator: Any) -> Any:
 
 def _scenario(scenario: Object) -> dict[str, Any]:
     return scenario | {
-        "instances": scenario["performance"].index,
+        "instances": scenario["performance"].rows,
         "steps": {name: [step["provides"], step["requires"]] for name, step in scenario["steps"].items()},
         "feature_costs": scenario["feature_costs"].matrix(),
         "presolved": scenario["presolved"].matrix(bool),
@@ -188,7 +188,7 @@ def _runs(scenario: Object) -> dict[str, Any]:
     """A cell was one run, unless the table of repetitions listed its single runs."""
     table = scenario["performance"]
     singles = scenario["repetitions"].columns
-    repeated_rows = _positions(singles["instance"], table.index)
+    repeated_rows = _positions(singles["instance"], table.rows)
     repeated_columns = _positions(singles["algorithm"], list(table.columns))
     values = table.matrix()
     values[repeated_rows, repeated_columns] = np.nan
@@ -224,5 +224,5 @@ def _features(table: Table | None) -> dict[str, Any] | None:
     if table is None:
         return None
     words = {name: column.tolist() for name, column in table.columns.items() if column.dtype == object}
-    numbers = Table(table.index, {name: column for name, column in table.columns.items() if name not in words})
+    numbers = Table(table.rows, {name: column for name, column in table.columns.items() if name not in words})
     return {"columns": list(table.columns), "numbers": numbers.matrix(), "words": words}

@@ -121,7 +121,7 @@ class Model:
         count = len(query.features)
         size = max(1, _WEIGHTS_AT_ONCE // len(self.predictor.risk))
         runs = query.runs
-        warm = np.full(count, all_warm) if runs is None else all_warm | ~runs.never_run.all(axis=1)
+        warm = np.full(count, all_warm) if runs is None else all_warm | runs.has_runs
         for start in range(0, count, size):
             positions = np.arange(start, min(start + size, count))
             cold = self._cold(query, positions)

@@ -232,7 +232,7 @@ class Alors(Selector):
             pd.DataFrame() if runs is None else runs, old.objective, None if rows.empty else rows.index
         )
         described = labelled(algorithm_features, "the algorithm feature table", "algorithm")
-        vars(self).update(vars(clone(self).fit(extended(old, new_runs, rows, described))))
+        self.__dict__.update(vars(clone(self).fit(extended(old, new_runs, rows, described))))
         return self
 
     def save(self, path: PathLike) -> None:

@@ -32,7 +32,7 @@ def estimator_contents(estimator: Any) -> Contents:
     parameters = {name: _described(value) for name, value in estimator.get_params(deep=False).items()}
     completion = estimator.completion_
     scenario = estimator.scenario_
-    idle = completion.belief_.never_run.all(axis=1)
+    idle = ~completion.belief_.has_runs
     idle_rows = vars(completion.belief_[idle]) | {"instance_factors": completion.instance_factors_.to_numpy()[idle]}
     return {
         **stored("estimator", {"parameters": parameters, "completion": _described(completion)}),
@@ -71,9 +71,10 @@ def _described(value: Any) -> Any:
         return None
     if not isinstance(value, BaseEstimator):
         return list(value) if isinstance(value, tuple | pd.Index | np.ndarray) else value
-    if _CLASSES.get(type(value).__name__) is not type(value):
+    parameters = value.get_params()
+    if type(value) not in _CLASSES.values():
         raise refuse_own_class(value)
-    parameters = {name: _described(item) for name, item in value.get_params().items()}
+    parameters = {name: _described(item) for name, item in parameters.items()}
     return {"class": type(value).__name__, "parameters": parameters}
 
 
@@ -94,7 +95,8 @@ def _completion(contents: Contents, model: Model, scenario: Scenario) -> Complet
 
     belief = predictor.rows
     if not has_runs.all():
-        belief = replace(belief, **{name: all_rows(getattr(belief, name), name) for name in CELL_TABLES})
+        tables: dict[str, Any] = {name: all_rows(getattr(belief, name), name) for name in CELL_TABLES}
+        belief = replace(belief, **tables)
     factors = all_rows(predictor.instance_factors, "instance_factors")
     return _built(contents["estimator.completion"]).holding(scenario, belief, factors, predictor.algorithm_factors)
 

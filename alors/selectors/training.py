@@ -54,7 +54,7 @@ class Training:
 
     @classmethod
     def of(cls, scenario: Scenario, completion: Completion, by_factors: bool, seed: int) -> "Training":
-        has_runs = ~completion.belief_.never_run.all(axis=1)
+        has_runs = completion.belief_.has_runs
         if not has_runs.any():
             raise InputError("every run was stopped before it could tell anything; give some runs more time")
         if not has_runs.all():
