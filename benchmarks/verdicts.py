@@ -8,6 +8,7 @@ Usage: python benchmarks/verdicts.py [--seeds SCENARIOS_OF_EACH_KIND]
 """
 
 import warnings
+from dataclasses import replace
 
 import click
 import numpy as np
@@ -99,7 +100,8 @@ def summary(parts: pd.DataFrame) -> pd.DataFrame:
 @sweep_options
 def main(sweep: Sweep) -> None:
     show(summary(sweep(verdicts, signal=[0.0], kind=KINDS)).rename_axis("nothing to learn"))
-    show(summary(sweep(verdicts, signal=[SIGNAL], kind=KINDS)).rename_axis("a real signal"))
+    half = replace(sweep, seeds=(sweep.seeds + 1) // 2)  # Power needs less precision than a rate near 5%.
+    show(summary(half(verdicts, signal=[SIGNAL], kind=KINDS)).rename_axis("a real signal"))
 
 
 if __name__ == "__main__":
