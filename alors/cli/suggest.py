@@ -11,12 +11,11 @@ from alors.cli._model import load_advice, runs_option
 from alors.cli._options import json_option, refuse_options, seed_option, table_option
 from alors.cli._output import give_rows, working
 from alors.cli._source import load_source, only, unread_source_options
-from alors.collecting import suggestions
 from alors.errors import InputError
 from alors.inference.model_file import is_model, load_model
 from aslib_loaders.tables.costs import read_run_costs
 
-_OVER_BUDGET = "No run that is left fits the budget. Until a table has runs, each is expected to take a whole cutoff."
+_OVER_BUDGET = "No useful run that is left fits the budget."
 
 
 @click.command()
@@ -31,14 +30,17 @@ _OVER_BUDGET = "No run that is left fits the budget. Until a table has runs, eac
 @seed_option
 def suggest(
     source: str,
+    given: dict[str, Any],
     features: str | None,
+    runs: str | None,
     n: int | None,
     budget: float | None,
+    costs: str | None,
     output: Path | None,
     as_json: bool,
-    **rest: Any,
+    seed: int,
 ) -> None:
-    """Tell which runs to make next.
+    """Tell which runs to make next, and under which time limits.
 
     For a table of runs, partly filled or empty, they are the runs that teach a selector most. If SOURCE is a model,
     they are the runs that do most to find the best algorithm for a new instance, which FEATURES and --runs describe;
@@ -46,31 +48,38 @@ def suggest(
     """
     if n is None and budget is None:
         raise click.UsageError("give -n, --budget, or both")
-    if features and rest["given"].setdefault("features", features) != features:
+    if features and given.setdefault("features", features) != features:
         raise click.UsageError("give FEATURES or --features, not both")
-    rows = (_for_instances if is_model(source) else _for_table)(source, n=n, budget=budget, **rest)
-    give_rows(rows, ["expected_time"] if rows["expected_time"].isna().all() else [], as_json, output)
+    if is_model(source):
+        rows = _for_instances(source, given, runs, n, budget, costs)
+    elif runs:
+        raise InputError("--runs goes with a model; add new runs to the table itself")
+    else:
+        rows = _for_table(source, given, n, budget, costs, seed)
+    blank = [column for column in ("expected_time", "limit") if rows[column].isna().all()]
+    give_rows(rows, blank, as_json, output)
     if rows.empty:
         note("Every run has been made." if budget is None else _OVER_BUDGET)
 
 
 def _for_table(
-    source: str, given: dict[str, Any], runs: str | None, costs: str | None, seed: int, **limits: Any
+    source: str, given: dict[str, Any], n: int | None, budget: float | None, costs: str | None, seed: int
 ) -> pd.DataFrame:
-    if runs:
-        raise InputError("--runs goes with a model; add new runs to the table itself")
+    from alors.collecting import suggestions  # A model's suggestions need no training code.
+
     scenario = load_source(source, given)
     times = read_run_costs(costs, scenario.instances, scenario.algorithms) if costs else None
     with working("choosing"):
-        return suggestions.suggest(scenario, costs=times, random_state=seed, **limits)
+        return suggestions.suggest(scenario, n, budget=budget, costs=times, random_state=seed)
 
 
 def _for_instances(
-    source: str, given: dict[str, Any], runs: str | None, costs: str | None, seed: int, **limits: Any
+    source: str, given: dict[str, Any], runs: str | None, n: int | None, budget: float | None, costs: str | None
 ) -> pd.DataFrame:
     refuse_options(["seed"], "with a model, whose suggestions are not random")
     model = load_model(source)
-    advice = load_advice(model, only(given, ["features"], "a model").get("features"), runs)
+    features = only(given, ["features"], "a model").get("features")
+    advice = load_advice(model, features, runs)
     times = read_run_costs(costs, advice.instances, pd.Index(model.names.given_algorithms)) if costs else None
     with working("choosing"):
-        return advice.suggest(costs=times, **limits)
+        return advice.suggest(n, budget, times)

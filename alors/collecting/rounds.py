@@ -1,38 +1,113 @@
-"""The next round of runs under a budget."""
+"""The next runs under a budget of time: one round for a caller that will ask again, or all that the budget pays for."""
+
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from alors.collecting.suggestions import suggest
+from alors.collecting.costs import Costs, affordable, run_list
+from alors.collecting.gradient import whole_runs
+from alors.collecting.hopeless import hopeless_instances
+from alors.collecting.limits import Allocation, Candidates
+from alors.collecting.progress import Progress
 from alors.data.scenario import Scenario
 
-_GROWTH = 3
+_FIRST_SHARE = 0.15  # The first runs of all cells together may take this share of the whole budget.
+_ROUNDS = 12  # More rounds react sooner to what the runs show, and cost more time to decide.
+_COMPARISON_SHARE = 0.5  # What a comparison typically costs, as a share of the limit of the search before it.
 
 
 def next_runs(
-    scenario: Scenario,
-    budget: float,
-    *,
-    spent: float,
-    costs: pd.Series | pd.DataFrame | None = None,
-    random_state: int | None = 0,
+    scenario: Scenario, budget: float, *, spent: float, costs: Costs = None, random_state: int | None = 0
 ) -> pd.DataFrame:
-    """The next round of runs in order of worth, with the columns instance, algorithm, limit and expected_time.
+    """The next round of runs, most useful first, or an empty table if no useful run fits.
 
-    `budget` is the time that is left. The table is empty when no useful run fits. With a quality measure the limit
-    is NaN.
+    The caller makes them in order, leaves out any whose limit exceeds the time that is left, and asks again.
+
+    Parameters
+    ----------
+    budget, spent : float
+        The time that is left, and the time that earlier rounds took.
+    costs : Series or DataFrame
+        What the runs take, if the measure is a quality. Such runs are made to their end, and their limit is NaN.
+
+    Returns
+    -------
+    DataFrame
+        The columns instance, algorithm, expected_time and limit.
     """
-    if not scenario.objective.is_runtime:
-        size = max(len(scenario.instances) // 2, int(scenario.performance.count().sum()) // 2, 1)
-        runs = suggest(scenario, size, budget=max(budget, 1e-12), costs=costs, random_state=random_state)
-        return runs.assign(limit=np.nan)[["instance", "algorithm", "limit", "expected_time"]]
     scenario = scenario.sorted_by_name()
-    cutoff = scenario.objective.time_limit
-    rows, columns = np.nonzero(scenario.loss.isna().to_numpy())
-    reached = scenario.limits.fillna(0).to_numpy()[rows, columns]
-    limit = np.minimum(np.maximum(_GROWTH * reached, (budget + spent) / scenario.performance.size), cutoff)
-    turn = np.random.default_rng(random_state).permutation(len(scenario.instances))[rows]
-    order = np.lexsort([turn, limit])
-    order = order[limit[order] <= min(budget, 2 * limit.min(initial=np.inf))]
-    cells = {"instance": scenario.instances[rows[order]], "algorithm": scenario.algorithms[columns[order]]}
-    return pd.DataFrame(cells | {"limit": limit[order], "expected_time": limit[order]})
+    if budget <= 0:
+        return run_list([], [], None, np.empty(0))
+    if not scenario.objective.is_runtime:
+        # Each round adds half as many runs again, so that the model is fitted only a few times.
+        size = max(*scenario.performance.shape, int(scenario.performance.count().sum())) // 2 + 1
+        return whole_runs(scenario, size, budget if np.isfinite(budget) else None, costs, random_state)
+    return _named(scenario, next_round(_allocation(scenario, random_state), budget, budget + spent))
+
+
+def runs_within(scenario: Scenario, n: int | None, budget: float, random_state: int | None) -> pd.DataFrame:
+    """At most `n` runs that are expected to take the budget together, for a table of runtimes."""
+    allocation = _allocation(scenario, random_state)
+
+    def first_n(runs: Candidates) -> Candidates:
+        return runs.taking(np.argsort(_places(runs), kind="stable")[:n])
+
+    runs = allocation.everything()
+    if runs.expected_times.sum() > budget:
+        runs = allocation.due(allocation.effort_for(budget, lambda due: first_n(due).expected_times.sum()))
+    runs = first_n(runs)
+    return _named(scenario, runs.taking(affordable(runs.expected_times, budget)))
+
+
+def next_round(allocation: Allocation, left: float, total: float) -> Candidates:
+    """First a short run of every cell. Then comparisons where they are due, and one more try of each search."""
+    progress = allocation.progress
+    everything = allocation.everything()
+    if everything.limits.sum() <= left:
+        return everything
+    first_limit = min(_FIRST_SHARE * total / progress.times.size, progress.cutoff, left)
+    runs = allocation.first_runs(first_limit)
+    if len(runs.rows):
+        return runs
+
+    if everything.expected_times.sum() <= left:
+        runs = everything
+    else:
+        runs = allocation.due(allocation.effort_for(left, partial(_cost_with_sequels, progress, first_limit)))
+    is_comparison = progress.solved[runs.rows]
+    order = np.argsort(~is_comparison, kind="stable")
+    runs = runs.taking(order[((is_comparison | (_places(runs) == 0)) & (runs.limits <= left))[order]])
+    return runs.taking(runs.expected_times.cumsum() - runs.expected_times < total / _ROUNDS)
+
+
+def _cost_with_sequels(progress: Progress, first_limit: float, runs: Candidates) -> float:
+    """What these runs are expected to take, with the comparisons that will follow where a new search succeeds."""
+    is_untouched = ~progress.solved & (progress.longest <= first_limit * (1 + 1e-6))
+    successes = (progress.solved & (progress.best > first_limit)).sum()
+    failures = (~progress.solved & ~is_untouched).sum()
+    chance = (successes + 2) / (successes + failures + 4)
+    is_new_search = is_untouched[runs.rows]
+    sequels = (
+        _COMPARISON_SHARE * (progress.times.shape[1] - 1) * runs.limits[is_new_search & (_places(runs) == 0)].sum()
+    )
+    # A search that succeeds is spared about half of its tries.
+    spared = runs.expected_times[is_new_search].sum() / 2
+    return float(runs.expected_times.sum() + chance * (sequels - spared))
+
+
+def _places(runs: Candidates) -> np.ndarray:
+    """Each run's position among those of its instance, which stand together in the list."""
+    positions = np.arange(len(runs.rows))
+    starts = np.where(np.diff(runs.rows, prepend=-1) != 0, positions, 0)
+    return positions - np.maximum.accumulate(starts)
+
+
+def _allocation(scenario: Scenario, random_state: int | None) -> Allocation:
+    rng = np.random.default_rng(random_state)
+    progress = Progress.of(scenario)
+    return Allocation(progress, hopeless_instances(progress, scenario.features, int(rng.integers(2**31))), rng)
+
+
+def _named(scenario: Scenario, runs: Candidates) -> pd.DataFrame:
+    return run_list(scenario.instances[runs.rows], scenario.algorithms[runs.columns], runs.limits, runs.expected_times)

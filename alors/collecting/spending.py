@@ -4,13 +4,13 @@ import math
 import time
 from collections.abc import Callable
 from numbers import Real
-from typing import Any
+from statistics import fmean
 
 import pandas as pd
 
+from alors.collecting.costs import Costs, given_costs
 from alors.collecting.rounds import next_runs
-from alors.collecting.suggestions import _given_times as given_costs
-from alors.data.run_tables import long_runs
+from alors.data.run_tables import LARGEST_VALUE, long_runs
 from alors.data.scenario import Scenario
 from alors.errors import InputError
 
@@ -35,7 +35,7 @@ def collect(
     scenario : Scenario
         The instances and algorithms, with any runs that were made before. It is not changed.
     budget : float
-        The time for the new runs.
+        The time for the new runs. It is never passed, as long as `run` keeps to its limits.
     costs : Series or DataFrame, optional
         For a quality measure: the time that a run takes, by algorithm or by instance and algorithm. Without it, each
         call of `run` is timed, so that the choice of runs is not reproducible. In both cases `limit` is all the time
@@ -51,6 +51,10 @@ def collect(
         raise InputError("collect needs a Scenario, whose table of runs may be all NaN")
     if not (isinstance(budget, Real) and budget >= 0):
         raise InputError(f"the budget must be a time of zero or more, not {budget!r}")
+    if not callable(run):
+        raise InputError("the first argument must be a function run(instance, algorithm, limit)")
+    if costs is not None and scenario.objective.is_runtime:
+        raise InputError("costs are for a quality measure; a runtime is its own cost")
     account = _Account(scenario, budget, costs)
     try:
         while account.make_round(run, random_state):
@@ -64,56 +68,67 @@ def collect(
 class _Account:
     """The runs that were made, and what they cost."""
 
-    def __init__(self, start: Scenario, budget: float, costs: Any) -> None:
+    def __init__(self, start: Scenario, budget: float, costs: Costs) -> None:
         self.start = start
         self.objective = start.objective
         self.budget = budget
-        self.spent = 0.0
-        self.made: list[tuple[str, str, float, float]] = []
-        self.timings: list[tuple[str, float]] = []
-        self.costs = None
+        self.costs = costs
         if costs is not None:
-            table = given_costs(costs, start.instances, start.algorithms)
-            self.costs = start.performance.isna() * 0.0 + table
+            given_costs(costs, start.instances, start.algorithms)  # A mistake in them should show before any run.
+        self.spent = 0.0
+        self.runs = start.runs
+        self.made: list[tuple[str, str, float, float]] = []
+        self.timings: dict[str, list[float]] = {algorithm: [] for algorithm in start.algorithms}
 
     @property
     def left(self) -> float:
-        return self.budget - self.spent
+        # The margin keeps the caller's own sum within the budget, whatever the rounding.
+        return self.budget * (1 - 1e-12) - self.spent if self.objective.is_runtime else self.budget - self.spent
 
     def scenario(self) -> Scenario:
-        made = pd.DataFrame(self.made, columns=["instance", "algorithm", "value", "limit"])
-        return self.start.with_runs(self.start.runs.joined(long_runs(made, self.objective)))
+        """The scenario with all runs so far. The new ones move into it, so that each is converted only once."""
+        if self.made:
+            made = pd.DataFrame(self.made, columns=["instance", "algorithm", "value", "limit"])
+            self.runs = self.runs.joined(long_runs(made, self.objective))
+            self.made = []
+        return self.start.with_runs(self.runs)
 
     def make_round(self, run: Run, random_state: int | None) -> bool:
         """Make those runs of the next round that fit, and tell whether there were any."""
-        made_before = len(self.made)
-        costs = self._expected_costs()
+        costs = self._mean_timings() if self.costs is None else self.costs
         runs = next_runs(self.scenario(), self.left, spent=self.spent, costs=costs, random_state=random_state)
-        for instance, algorithm, limit, expected_time in runs.itertuples(index=False):
+        for instance, algorithm, expected_time, limit in runs.itertuples(index=False):
             if self.objective.is_runtime and limit <= self.left:
                 self._make_timed(run, instance, algorithm, limit)
             elif not self.objective.is_runtime and expected_time <= self.left and self.left > 0:
-                self._make_scored(run, instance, algorithm)
-        return len(self.made) > made_before
+                self._make_scored(run, instance, algorithm, expected_time)
+        return bool(self.made)
 
     def _make_timed(self, run: Run, instance: str, algorithm: str, limit: float) -> None:
-        value = float(run(instance, algorithm, limit))
+        value = _checked(run(instance, algorithm, limit), instance, algorithm, least=0)
         self.spent += min(value, limit)
         self.made.append((instance, algorithm, value, limit))
 
-    def _make_scored(self, run: Run, instance: str, algorithm: str) -> None:
+    def _make_scored(self, run: Run, instance: str, algorithm: str, expected_time: float) -> None:
         limit = self.left
         started = time.perf_counter()
-        value = float(run(instance, algorithm, limit))
-        cost = time.perf_counter() - started if self.costs is None else self.costs.at[instance, algorithm]
+        value = _checked(run(instance, algorithm, limit), instance, algorithm, least=-LARGEST_VALUE)
+        cost = time.perf_counter() - started if self.costs is None else expected_time
         self.spent += cost
-        self.timings.append((algorithm, cost))
-        if math.isfinite(value) or cost <= limit:  # A run that was stopped tells nothing of a quality.
+        self.timings[algorithm].append(cost)
+        if math.isfinite(value) or cost <= limit:  # A run that the budget stopped tells nothing of a quality.
             self.made.append((instance, algorithm, value, math.nan))
 
-    def _expected_costs(self) -> Any:
-        """The given costs, or else each algorithm's mean time so far."""
-        if self.costs is not None or self.objective.is_runtime:
-            return self.costs
-        timings = pd.DataFrame(self.timings, columns=["algorithm", "time"]).astype({"time": float})
-        return timings.groupby("algorithm")["time"].mean().reindex(self.start.algorithms).fillna(0.0)
+    def _mean_timings(self) -> pd.Series:
+        """An algorithm that was never timed counts as free, so that it gets its turn."""
+        return pd.Series({algorithm: fmean(times or [0]) for algorithm, times in self.timings.items()})
+
+
+def _checked(answer: object, instance: str, algorithm: str, least: float) -> float:
+    """A bad answer is refused at once, before it can spoil the account of the time or the table of earlier runs."""
+    if not (isinstance(answer, Real) and (math.isinf(answer) or least <= float(answer) <= LARGEST_VALUE)):
+        raise InputError(
+            f"run must return the measured value, or infinity if it did not finish, but for {algorithm!r} on "
+            f"{instance!r} it returned {answer!r}"
+        )
+    return math.inf if math.isinf(answer) else float(answer)

@@ -87,7 +87,9 @@ class Bayesian(Completion):
     def _factors(self, belief: Belief) -> np.ndarray:
         """The leading directions in which instances differ: mostly in which algorithm wins, a little in hardness."""
         hardness = belief.mean.mean(axis=1, keepdims=True)
-        views = [(0.7, centred(belief.risk())), (1.0, centred(belief.mean)), (0.5, hardness)]
+        risk = centred(belief.without_guessed_order(belief.risk()))
+        scores = centred(belief.without_guessed_order(belief.mean))
+        views = [(0.7, risk), (1.0, scores), (0.5, hardness)]
         table = np.hstack([weight * _standardised(view) for weight, view in views])
         return low_rank(table, min(self.n_factors, belief.mean.shape[1]))[0]
 

@@ -73,6 +73,18 @@ class Belief:
         """Whether each row has a run that tells something."""
         return np.asarray(~self.never_run.all(axis=1))
 
+    def without_guessed_order(self, table: np.ndarray) -> np.ndarray:
+        """A table of these cells, with its mean throughout each row where runs were stopped and none finished.
+
+        Such a row shows that its instance is hard, but not which algorithm is best on it. The differences that a model
+        extrapolates there are as large as the penalty, and would outweigh those that were measured elsewhere.
+        """
+        has_stopped = (self.floor > -np.inf).any(axis=1, keepdims=True)
+        if not has_stopped.any():
+            return table
+        has_finished = (~self.unknown & (self.chance > 0)).any(axis=1, keepdims=True)
+        return np.where(has_stopped & ~has_finished, table.mean(axis=1, keepdims=True), table)
+
     def expected(self) -> np.ndarray:
         """Each cell's expected loss."""
         return self.loss

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from alors.collecting.single_instance import next_for_instance
 from alors.completion.observations import Observations
 from alors.completion.uncertainty import row_per_cell, uncertainty_tables
 from alors.data.encoding import numbers_and_words
@@ -65,11 +66,9 @@ class Advice:
         return dict(zip(self.instances, plans, strict=True))
 
     def suggest(self, n: int | None, budget: float | None, costs: Any) -> pd.DataFrame:
-        from alors.collecting.suggestions import next_for_instance  # It imports the training stack.
-
         order = self.rank()[self._algorithms]
         tables = [
-            next_for_instance(prediction.sample(1000), order.iloc[positions[0]], n, budget, costs)
+            next_for_instance(prediction.sample(1000), prediction.cells[0], order.iloc[positions[0]], n, budget, costs)
             for positions, prediction in self.model.predictions(self.query, all_warm=True)
         ]
         return pd.concat(tables, ignore_index=True)

@@ -22,12 +22,12 @@ def featureless_predictor(
     rows: Belief, instance_factors: np.ndarray, algorithm_factors: np.ndarray, by_factors: bool
 ) -> Predictor:
     """The predictor that takes every instance for the average one."""
-    risk = rows.risk()
+    risk = rows.without_guessed_order(rows.risk())
     return Predictor(
         rows,
         risk,
         _root_regret(risk),
-        rows.loss.mean(axis=0),
+        _plain_loss(rows).mean(axis=0),
         instance_factors,
         algorithm_factors,
         locator=None,
@@ -61,7 +61,7 @@ def with_cold_start(
 
 def calibrated_like(predictor: Predictor, trial: Predictor) -> Predictor:
     """The predictor with the choices and the calibration that were found for a trial."""
-    if trial.regret is trial.rows.loss:
+    if trial.regret is trial.risk:
         predictor = _by_plain_loss(predictor)
     return replace(predictor, calibration=trial.calibration)
 
@@ -94,7 +94,7 @@ def _with_best_criterion(predictor: Predictor, weights: Neighbourhoods, sample: 
 
     It does where slow runs are safe ones, and where there are enough instances to tell how rare the disasters are.
     """
-    loss = predictor.rows.loss
+    loss = _plain_loss(predictor.rows)
     picks = [predictor.local_mean(weights, table).argmin(axis=1) for table in (predictor.regret, loss)]
     if clearly_best([loss[sample, pick] for pick in picks], errors=2.5):
         return _by_plain_loss(predictor)
@@ -102,7 +102,12 @@ def _with_best_criterion(predictor: Predictor, weights: Neighbourhoods, sample: 
 
 
 def _by_plain_loss(predictor: Predictor) -> Predictor:
-    return replace(predictor, risk=predictor.rows.loss, regret=predictor.rows.loss)
+    loss = _plain_loss(predictor.rows)
+    return replace(predictor, risk=loss, regret=loss)
+
+
+def _plain_loss(rows: Belief) -> np.ndarray:
+    return rows.without_guessed_order(rows.loss)
 
 
 def _trust(predictor: Predictor, weights: Neighbourhoods, sample: np.ndarray) -> float:

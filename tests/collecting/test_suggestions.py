@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,7 +55,6 @@ def test_suggestions_for_a_table_use_the_budget_and_keep_to_it():
 
 def test_rounds_of_suggestions_lead_from_an_empty_table_to_a_good_selector():
     known = TRAIN.performance * nan
-    assert len(suggest(Scenario(known, cutoff=CUTOFF), budget=350)) == 3  # each may take the whole cutoff
     for _ in range(3):
         for cell in cells(suggest(Scenario(known, TRAIN.features, cutoff=CUTOFF), 30)):
             known.loc[cell] = TRAIN.performance.loc[cell]
@@ -113,3 +115,66 @@ def test_a_new_instance_costs_what_the_known_ones_did(model):
     costs = table([[1, 2, 3], [3, 4, 5]])
     found = model.suggest(TEST.features.iloc[0].rename("new"), n=3, costs=costs)
     assert dict(zip(found["algorithm"], found["expected_time"], strict=True)) == {"a0": 2, "a1": 3, "a2": 4}
+
+
+def test_a_budget_for_an_empty_table_is_spread_over_short_runs():
+    empty = Scenario(TRAIN.performance * nan, cutoff=CUTOFF)
+    suggested = suggest(empty, budget=360)
+    assert len(suggested) >= 179
+    assert suggested["limit"].to_numpy() == pytest.approx(2, rel=0.01)
+    assert suggested["limit"].sum() <= 360
+    few = suggest(empty, 6, budget=360)
+    assert few["instance"].nunique() >= 5
+    assert few["limit"].min() > 55
+
+
+def test_a_number_of_runs_gets_the_cutoff_and_a_quality_no_limit(quality):
+    assert (suggest(TRAIN.hide(0.6), 5)["limit"] == CUTOFF).all()
+    assert suggest(Scenario(latent(20, 4)[0]).hide(0.5), 5)["limit"].isna().all()
+    assert quality[0].suggest(n=2)["limit"].isna().all()
+
+
+@pytest.mark.parametrize("most", [{"n": 10}, {"budget": 300}])
+def test_a_stopped_run_comes_again_with_a_longer_limit(most):
+    stopped = Scenario(TRAIN.performance, TRAIN.features, cutoff=CUTOFF, limits=3)
+    suggested = suggest(stopped, **most)
+    assert len(suggested) >= 10
+    assert all(stopped.stopped.loc[cell] for cell in cells(suggested))
+    assert suggested["limit"].min() >= 6
+
+
+def test_little_of_a_budget_goes_to_instances_that_nothing_solves():
+    """A fifth of the instances are hopeless, and one feature shows which. This harness ignores the limits."""
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(200, 6))
+    times = np.exp(2 - features + rng.normal(0, 0.4, (200, 6)))
+    hopeless = np.arange(200) < 40
+    times[hopeless] = inf
+    features = table(np.column_stack([features, hopeless + rng.normal(0, 0.1, 200)]), columns="f")
+    full = Scenario(table(times), features, cutoff=CUTOFF)
+    runs = full.hide(0.8).performance
+    spent = pd.Series(0.0, full.instances)
+    for _ in range(5):
+        for cell in cells(suggest(Scenario(runs, features, cutoff=CUTOFF), budget=1500)):
+            runs.at[cell] = full.performance.at[cell]
+            spent[cell[0]] += min(runs.at[cell], CUTOFF)
+    assert spent.sum() > 1500
+    assert spent[hopeless].sum() < 0.1 * spent.sum()
+
+
+def test_a_run_on_a_new_instance_lasts_no_longer_than_its_best_time(model):
+    instance = TEST.features.iloc[1]
+    assert model.suggest(instance, n=1)["limit"].item() == CUTOFF
+    assert model.suggest(instance, budget=50)["limit"].item() == 50
+    assert model.suggest(instance, {"a0": 7}, n=5)["limit"].tolist() == [7, 7]
+
+
+def test_a_stopped_run_on_a_new_instance_comes_again_only_if_it_can_still_win(model):
+    runs = pd.DataFrame({"instance": "i001", "algorithm": ["a0", "a1", "a2"], "value": [60, inf, inf]})
+    suggested = model.suggest(TEST.features.iloc[1], runs.assign(limit=[CUTOFF, 2, 70]), n=3)
+    assert suggested[["algorithm", "limit"]].to_numpy().tolist() == [["a1", 60]]
+
+
+def test_suggestions_for_an_instance_load_no_training_code():
+    code = "import sys, alors.collecting.single_instance; assert not {'scipy', 'sklearn'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -135,3 +135,12 @@ def test_a_lower_par_takes_more_risk():
     assert Alors(cutoff=CUTOFF, par=2).fit(None, runs).predict().iloc[0].tolist() == pytest.approx([40.8, 90])
     assert Alors(cutoff=CUTOFF, par=2).fit(None, runs).recommend().item() == "a0"
     assert Alors(cutoff=CUTOFF).fit(None, runs).recommend().item() == "a1"
+
+
+def test_an_instance_with_only_stopped_runs_favours_no_algorithm():
+    """a0 is quicker wherever a run finishes. On twice as many instances it was stopped late, and a1 at once."""
+    runs = table([[1, 3], [2, 6]] * 10 + [[inf, inf]] * 40)
+    limits = table([[CUTOFF, CUTOFF]] * 20 + [[90, 1.5]] * 40)
+    expected = quick().fit(Scenario(runs, cutoff=CUTOFF, limits=limits)).predict().iloc[0]
+    assert expected["a1"] - expected["a0"] == pytest.approx(1)
+    assert expected["a0"] > 30
