@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from alors.completion.censored_factors import CensoredFactors
 from alors.completion.observations import Observations
 from alors.completion.uncertainty import row_per_cell, uncertainty_tables
 from alors.data.scenario import Scenario
@@ -54,17 +55,16 @@ class Completion(BaseEstimator):
     def _infer(self, scenario: Scenario) -> tuple[Belief, np.ndarray, np.ndarray]:
         """Put the factorisation's order on the scale of the runs, with a level for each instance and one slope."""
         observed = Observations.of(scenario)
-        scores = observed.rough_scores()
-        ranks = pd.DataFrame(observed.rough_losses()).rank(axis=1)
+        runs = _with_stopped_runs_guessed(observed)
+        ranks = pd.DataFrame(np.where(observed.never_run, np.nan, runs.loss)).rank(axis=1)
         instances, algorithms = self.factorize(((2 * ranks - 1).div(ranks.count(axis=1), axis=0) - 1).to_numpy())
         order = centred(instances @ algorithms.T)
-        x, y = (
-            table - known_mean(table, 1)[:, None] for table in (np.where(observed.never_run, np.nan, order), scores)
-        )
-        slope = max(np.nansum(x * y) / (np.nansum(x * x) + 1e-12), 1e-3)
+        scores = np.where(observed.stopped, observed.scale.score(runs.quantile(0.5)), observed.score)
+        x = _row_contrasts(np.where(observed.never_run, np.nan, order))
+        slope = max(np.nansum(x * _row_contrasts(scores)) / (np.nansum(x * x) + 1e-12), 1e-3)
         mean = slope * order + known_mean(scores - slope * order, 1)[:, None]
         sd = max(np.sqrt(np.nanmean((scores - mean) ** 2)), _LEAST_SD)
-        return observed.guessing(mean, sd), instances, algorithms * slope
+        return observed.guessing(mean, sd).where(observed.never_run, runs), instances, algorithms * slope
 
     def complete(self) -> pd.DataFrame:
         """The table of runs in the user's units: known cells kept, failures as their penalty, the rest as expected."""
@@ -80,6 +80,19 @@ class Completion(BaseEstimator):
     def _labelled(self, table: np.ndarray) -> pd.DataFrame:
         frame = pd.DataFrame(table, self.instance_factors_.index, self.algorithm_factors_.index)
         return frame.loc[self.instances_, self.algorithms_]
+
+
+def _with_stopped_runs_guessed(observed: Observations) -> Belief:
+    """Ranks cannot say "longer than this", so a small censored model first guesses how the stopped runs would end."""
+    if not observed.stopped.any():
+        return observed.guessing(0.0, 1.0)
+    model = CensoredFactors(observed.rough_scores(), observed.lower_bounds(), rank=3)
+    model.run(sweeps=20)
+    return observed.guessing(*model.predictive())
+
+
+def _row_contrasts(table: np.ndarray) -> np.ndarray:
+    return table - known_mean(table, 1)[:, None]
 
 
 def require_runs(scenario: Scenario) -> None:

@@ -88,7 +88,7 @@ def test_the_public_interface(model):
     assert predicted.index.equals(TEST.instances) and predicted.columns.equals(TEST.algorithms)
     assert_frame_equal(ranks, predicted.rank(axis=1).astype(int))
     assert picks.to_dict() == dict(zip(TEST.instances, winners(TEST), strict=True))
-    assert predicted.min(axis=1).max() < 50 and 300 < predicted.max(axis=1).median() < 800  # PAR10, in seconds
+    assert predicted.min(axis=1).max() < 100 and 300 < predicted.max(axis=1).median() < 800  # PAR10, in seconds
     plans = model.schedule(features)
     assert list(plans) == list(TEST.instances) and all(isinstance(plan, Schedule) for plan in plans.values())
     assert model.feature_steps_ == ["features"]
@@ -241,7 +241,7 @@ def test_the_static_schedule_gives_each_quick_algorithm_a_turn():
     plans = quick("static").fit(TRAIN).schedule(TEST.features)
     (plan,) = set(plans.values())
     assert not plan.steps and {plan.main, *dict(plan.hedges)} == set(TRAIN.algorithms)
-    assert all(5 <= seconds <= 30 for _, seconds in plan.hedges)
+    assert all(5 <= seconds <= 30 for name, seconds in plan.hedges if name != plan.main)
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,8 @@ def test_completion_puts_stopped_runs_above_their_limits_and_tells_which_would_f
     finishes = np.isfinite(full.performance).to_numpy().ravel()[stopped]
     assert cells["low"].min() >= 3 - 1e-6
     assert cells["chance"].mean() == pytest.approx(finishes.mean(), abs=0.08)
-    assert cells["chance"][finishes].mean() > cells["chance"][~finishes].mean() + 0.3
+    risks = 1 - cells["chance"]
+    assert risks[~finishes].mean() > 3 * risks[finishes].mean()
 
 
 def test_a_longer_rerun_supersedes_a_stopped_run_in_an_update(tmp_path):
