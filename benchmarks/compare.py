@@ -13,6 +13,7 @@ import click
 from suite.contenders import ROOT, Contender
 from suite.measure import PROTOCOLS
 from suite.summary import paired_gaps, seconds, summary
+from suite.tasks import WHOLE, tasks
 from sweep import show
 
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
@@ -23,14 +24,16 @@ FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 @click.argument("second")
 @click.option("--data", type=FOLDER, envvar="ALORS_DATA", required=True, help="The public data.  [default: ALORS_DATA]")
 @click.option("--part", type=click.Choice(["development", "test"]), default="development", show_default=True)
+@click.option("--derived", is_flag=True, help="Use only the derived tasks, which are small, as for a slow selector.")
 @click.option("--protocol", "protocols", type=click.Choice(PROTOCOLS), multiple=True, default=list(PROTOCOLS))
 @click.option("--seeds", type=click.IntRange(1), default=3, show_default=True)
 @click.option("--jobs", type=int, default=-1, help="Processes to use.  [default: one per core]")
 @click.option("--cache", type=FOLDER, default=ROOT / ".benchmark-cache", help="Where finished results are kept.")
 @click.option("--sources", is_flag=True, help="Also print each source's gaps.")
-def main(first, second, data, part, protocols, seeds, jobs, cache, sources):
+def main(first, second, data, part, derived, protocols, seeds, jobs, cache, sources):
+    chosen = [task for task in tasks(part) if not (derived and task.variant == WHOLE)]
     contenders = [Contender.of(text, cache) for text in (first, second)]
-    results = [contender.results(part, protocols, seeds, data, jobs) for contender in contenders]
+    results = [contender.results(chosen, protocols, seeds, data, jobs) for contender in contenders]
     gaps = paired_gaps(*results)
     if sources:
         for figure, table in gaps.droplevel("tuned").groupby("figure", sort=False):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from suite.tasks import tasks
+from suite.tasks import Task
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ["alors", "aslib_loaders"]
@@ -38,15 +38,15 @@ class Contender:
             (folder / name).write_bytes(content)
         return cls(folder, setting)
 
-    def results(self, part: str, protocols: list[str], seeds: int, data: Path, jobs: int) -> pd.DataFrame:
+    def results(self, chosen: list[Task], protocols: list[str], seeds: int, data: Path, jobs: int) -> pd.DataFrame:
         """A row per task, seed and figure. Only what is not yet in the folder is computed."""
         wanted = {
             self._path(task.name, protocol, seed): (task, protocol, seed)
-            for seed, task, protocol in product(range(seeds), tasks(part), protocols)
+            for seed, task, protocol in product(range(seeds), chosen, protocols)
         }
         missing = [(str(path), task.name, *rest) for path, (task, *rest) in wanted.items() if not path.exists()]
         if missing:
-            self._measure({"part": part, "parts": missing, "setting": self.setting, "data": str(data), "jobs": jobs})
+            self._measure({"parts": missing, "setting": self.setting, "data": str(data), "jobs": jobs})
         rows = [
             (task.source.name, task.source.tuned, task.name, protocol, seed, figure, value)
             for path, (task, protocol, seed) in wanted.items()

@@ -103,7 +103,7 @@ def _keep(path: Path, *arguments) -> None:
 
 def main(order: dict) -> None:
     """Write a file for each part of the order: a path, a task's name, a protocol and a seed."""
-    by_name = {task.name: task for task in tasks(order["part"])}
+    by_name = {task.name: task for task in tasks("development") + tasks("test")}
     calls = [
         joblib.delayed(_keep)(Path(path), by_name[name], protocol, order["setting"], seed, Path(order["data"]))
         for path, name, protocol, seed in order["parts"]
