@@ -19,7 +19,7 @@ _SAME_ORDER = 0.99  # a rank correlation
 _FEWEST_CORRELATED = 5  # instances; on fewer, two features have the same order by chance
 _NEARLY_AS_KNOWN = 0.95
 _FEWEST_SHUFFLED = 300  # rows for each fold and feature; a small fold is shuffled several times
-_TREES = 60
+_TREES = 40  # Each feature needs a walk through all trees, so their number sets the time.
 
 
 def feature_relevance(source: Source, *, random_state: int | None = 0, n_jobs: int | None = None) -> pd.DataFrame:

@@ -19,7 +19,7 @@ from alors.support.parallel import run_all
 Steps = tuple[str, ...]
 
 _COLUMNS = ["features", "cost", "gain", "net", "added", "error", "low", "high", "pays"]
-_TREES = 40  # There are two sets of steps for each step, and each needs a forest for each fold.
+_TREES = 30  # There are two sets of steps for each step, and each needs a forest for each fold.
 _COMPONENTS = 10  # of the table of losses, so that a forest costs no more with many algorithms
 
 

@@ -19,7 +19,7 @@ from alors.selectors import Alors
 from alors.support.numerics import known_mean
 
 SHARES_HIDDEN = (0.0, 0.5, 0.8)
-_TRIAL_TREES = 60  # The trial compares a forest with itself, so it need not be the best one.
+_TRIAL_TREES = 40  # The trial compares a forest with itself, so it need not be the best one.
 _HIDDEN_FOR_SKILL = 0.2
 _FEWEST_HIDDEN = 1000  # runs on which completion's skill is measured; a small table is hidden several times
 _MOST_REPEATS = 5
