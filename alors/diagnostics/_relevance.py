@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from alors.coldstart import Forest
 from alors.data.encoding import encoded, encoder_of
 from alors.data.frames import feature_table, rows_for
 from alors.diagnostics.distortions import ShuffleTest, neighbour_weights
-from alors.diagnostics.latent import Latent, Source, as_ranks, held_out_masks
+from alors.diagnostics.latent import Latent, Source, as_ranks, held_out_masks, quick_forest
 from alors.errors import InputError
 from alors.support.parallel import run_all
 
@@ -138,7 +137,7 @@ def _error_rises(features: pd.DataFrame, factors: np.ndarray, test: np.ndarray, 
     encoder = encoder_of(features[~test])
     if not encoder.names:
         return rises
-    forest = Forest(n_trees=_TREES, random_state=seed).fit(encoded(encoder, features[~test]), factors[~test])
+    forest = quick_forest(_TREES, seed).fit(encoded(encoder, features[~test]), factors[~test])
     copies = _FEWEST_SHUFFLED // test.sum() + 1
     rows = np.tile(np.flatnonzero(test), copies)
 

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from alors.coldstart import Forest
 from alors.data.copies import instance_groups
 from alors.data.encoding import encoded, encoder_of
 from alors.data.scenario import Scenario
-from alors.diagnostics.latent import Latent, Source, held_out_masks
+from alors.diagnostics.latent import Latent, Source, held_out_masks, quick_forest
 from alors.evaluation.significance import LEVEL, paired_interval
 from alors.scheduling.plan import Action
 from alors.scheduling.player import Replay, play
@@ -108,7 +107,7 @@ def _held_out_picks(latent: Latent, steps: Steps, seed: int | None) -> np.ndarra
         encoder = encoder_of(features[~test])
         if encoder.names:
             scores, components = low_rank(differences[~test] - predicted, _COMPONENTS)
-            forest = Forest(n_trees=_TREES, random_state=seed).fit(encoded(encoder, features[~test]), scores)
+            forest = quick_forest(_TREES, seed).fit(encoded(encoder, features[~test]), scores)
             predicted = predicted + forest.predict(encoded(encoder, features[test])) @ components.T
         picks[test] = predicted.argmin(axis=1)
     return picks

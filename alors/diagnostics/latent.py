@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from alors.coldstart import Forest
 from alors.completion import Bayesian, Completion
 from alors.data.encoding import encoder_of
 from alors.data.frames import as_ids
@@ -19,6 +20,7 @@ from alors.selectors import Alors
 from alors.support.numerics import low_rank
 
 _QUICK_FOLDS = 3  # A trial that only compares settings need not train on nine tenths of the instances.
+_QUICK_SAMPLE = 400  # instances for each tree; the trees together still see nearly all
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,11 @@ def has_feature_costs(scenario: Scenario) -> bool:
 def quick_folds(scenario: Scenario, seed: int | None) -> pd.Series:
     """The folds of `evaluate`, merged into three."""
     return (assign_folds(scenario, seed=seed).rank(method="dense") % _QUICK_FOLDS).astype(int)
+
+
+def quick_forest(n_trees: int, seed: int | None) -> Forest:
+    """A forest for comparing features with each other, whose time does not grow with the table."""
+    return Forest(n_trees=n_trees, max_samples=_QUICK_SAMPLE, random_state=seed)
 
 
 def held_out_masks(scenario: Scenario, seed: int | None) -> list[np.ndarray]:
