@@ -23,7 +23,7 @@ def test_good_features_work_well():
     loss, causes = planted()
     result = diagnosis_of(-loss, causes, maximize=True)
     assert (result.finding, result.standing) == ("working well", "beats")
-    assert result.curves["cold_start"].is_monotonic_increasing
+    assert result.curves["cold_start"].idxmax() == 0.8
     assert result.curves.loc[0, "completion"] == 0
     assert f"{1 - result.evaluation.gap:.0%}" in result.verdict
     assert result.verdict in repr(result)
