@@ -62,6 +62,11 @@ def findings_of(evidence: Evidence) -> Findings:
     return _weak_features(evidence, trial)
 
 
+def has_learnt_all(evidence: Evidence, trial: Trial) -> bool:
+    """Whether the trial leaves too little of the gap for more runs to be worth making, however steep its curve."""
+    return evidence.ended >= _NEARLY_FULL and trial.free.gap <= _GAIN_WORTH_RUNS
+
+
 def _works(evaluation: Evaluation) -> bool:
     return evaluation.gap <= _GOOD_GAP and evaluation.beats_single_best
 
@@ -132,6 +137,9 @@ def _result(evaluation: Evaluation) -> str:
 def _working_well(evidence: Evidence, trial: Trial) -> Findings:
     closed = 1 - evidence.evaluation.gap
     verdict = f"Selection pays: on new instances it closes {closed:.0%} of the gap to perfect picks."
+    if has_learnt_all(evidence, trial):
+        advice = "With these runs and features, so little of the gap is left that more could hardly gain anything."
+        return Findings("working well", "nothing", verdict, advice)
     if trial.halving.is_clear:
         return Findings("working well", _data_needed(evidence), verdict, _STILL_LEARNING)
     if evidence.ended < _NEARLY_FULL and trial.halving.at_most > _GAIN_WORTH_RUNS:

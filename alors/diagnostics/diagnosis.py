@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from alors.data.scenario import Scenario
-from alors.diagnostics._findings import Findings, findings_of, standing_of
+from alors.diagnostics._findings import Findings, findings_of, has_learnt_all, standing_of
 from alors.diagnostics.evidence import SHARES_HIDDEN, Evidence, Trial
 from alors.diagnostics.latent import has_feature_costs, has_features
 from alors.evaluation import Evaluation, evaluate, evaluate_completion
@@ -115,7 +115,9 @@ def _runs(evidence: Evidence) -> str:
 
 
 def _learning(evidence: Evidence, trial: Trial, findings: Findings) -> str:
-    if trial.halving.is_clear:
+    if findings.finding != "too few runs" and has_learnt_all(evidence, trial):
+        outcome = "With all of them, hardly any gap is left."
+    elif trial.halving.is_clear:
         outcome = "That is clearly worse."
     elif findings.need in ("runs", "instances"):
         outcome = "The runs are too few to show a trend."
