@@ -1,5 +1,6 @@
 """Selectors that learn from a table of errors which algorithm to run for a rating."""
 
+import warnings
 from abc import ABC, abstractmethod
 from typing import Self
 
@@ -10,8 +11,9 @@ from sklearn.linear_model import LinearRegression
 
 from alors import Alors, Scenario
 from alors.coldstart import Forest
-from alors.errors import InputError, listing
+from alors.errors import DataWarning, InputError, listing
 from alors.ratings._features import of_the_paper
+from alors.ratings._many_rows import expected_losses
 from alors.ratings._table import ErrorTable
 
 # The weights of the prior that BestPerGroup tries, in ratings. The strongest come first, so that they win ties.
@@ -109,7 +111,8 @@ class AlorsPerRating(RatingSelector):
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
         if not len(features):
             return pd.DataFrame(index=features.index, columns=self.model_.algorithms_, dtype=float)
-        return self.model_.predict(features.reset_index(drop=True)).set_axis(features.index)
+        with warnings.catch_warnings(action="ignore", category=DataWarning):  # They would name rows by position.
+            return expected_losses(self.model_, features.reset_index(drop=True)).set_axis(features.index)
 
 
 class BestPerGroup(RatingSelector):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from made_ratings import made_ratings, planted, planted_rows, rating_rows
 
 from alors import DataWarning, InputError
+from alors.inference.locators import Trees
 from alors.ratings import AlorsPerRating, BestPerGroup, ErrorTable, LinearMetaLearner, Pool, Ratings, study
 from alors.ratings._comparison import gains
 from alors.ratings._features import of_the_paper
@@ -139,6 +140,17 @@ def test_picks_depend_on_neither_order_nor_units_nor_the_type_of_ids(selector):
     expected = picks(numbered(history, str), users, numbered(errors, str))
     assert expected[1].nunique() > 1
     assert picks(rewritten(history), users.rename(int).iloc[::-1, ::-1], rewritten(errors)).equals(expected)
+
+
+def test_on_a_large_table_the_picks_of_alors_need_no_weights_on_all_training_rows(monkeypatch):
+    train, test = made_ratings(users=130, items=100).split(0.2)
+    noise = np.random.default_rng(0).normal(size=(len(test), 3))
+    table = ErrorTable(pd.DataFrame(noise, test.pairs, list("CAB")).reset_index(), train)
+    selector = AlorsPerRating().fit(table)
+    asked = table.features[:200]
+    expected = selector.model_.recommend(asked.reset_index(drop=True))
+    monkeypatch.delattr(Trees, "weights")
+    assert list(selector.choose(asked)[1]) == list(expected)
 
 
 def test_a_groups_luck_does_not_count():
