@@ -1,6 +1,6 @@
 """What runs cost, which of them fit a budget, and the table in which they are suggested."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from alors.data.objective import Objective
 from alors.errors import InputError, listing, require_counts
 from alors.inference.belief import Belief
 
-Costs = pd.Series | pd.DataFrame | None
+Costs: TypeAlias = pd.Series | pd.DataFrame | None
 
 
 def check_request(n: int | None, budget: float | None, costs: Costs, objective: Objective) -> None:

@@ -10,6 +10,10 @@ from alors.data.scenario import Scenario
 from alors.inference import normal
 from alors.inference.scale import Scale
 
+# A run that was stopped may never finish, however quick all finished runs were. So a rerun is expected to take at
+# least this share of its limit.
+_LEAST_RERUN_SHARE = 1 / 3
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -73,7 +77,8 @@ class Progress:
         least = np.minimum(np.maximum(least, self.reached[rows, columns]), limits)
         knots, survival, area = self._survival
         further = np.interp(limits, knots, area) - np.interp(least, knots, area)
-        return np.minimum(least + further / np.interp(least, knots, survival), limits)
+        times = least + further / np.interp(least, knots, survival)
+        return np.clip(times, _LEAST_RERUN_SHARE * limits * (self.reached[rows, columns] > 0), limits)
 
     @cached_property
     def _survival(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

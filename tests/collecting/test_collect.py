@@ -78,6 +78,15 @@ def test_limits_rise_until_something_finishes():
     assert (collected(full, 0.1)[0].solved == 1).sum().sum() >= 10
 
 
+def test_quick_finishes_do_not_make_the_stopped_runs_look_cheap():
+    """Each run takes 5 ms or never ends, and the budget is far below the cutoff."""
+    full = Scenario(table([[0.005, inf], [inf, 0.005]] * 12), cutoff=CUTOFF)
+    run = Replay(full)
+    collect(run, emptied(full), budget=2)
+    assert run.log["cost"].sum() > 1.5
+    assert run.log["limit"].max() < 0.5
+
+
 def test_the_leaders_search_and_the_others_are_only_compared():
     """a0 and a1 each solve half of the instances, and the seven others are at least a hundred times slower."""
     rng = np.random.default_rng(0)
