@@ -100,8 +100,8 @@ def summary(parts: pd.DataFrame) -> pd.DataFrame:
 @sweep_options
 def main(sweep: Sweep) -> None:
     show(summary(sweep(verdicts, signal=[0.0], kind=KINDS)).rename_axis("nothing to learn"))
-    half = replace(sweep, seeds=(sweep.seeds + 1) // 2)  # Power needs less precision than a rate near 5%.
-    show(summary(half(verdicts, signal=[SIGNAL], kind=KINDS)).rename_axis("a real signal"))
+    fewer = replace(sweep, seeds=max(sweep.seeds // 4, 1))  # Power needs less precision than a rate near 5%.
+    show(summary(fewer(verdicts, signal=[SIGNAL], kind=KINDS)).rename_axis("a real signal"))
 
 
 if __name__ == "__main__":
