@@ -23,9 +23,8 @@ from aslib_loaders import load_portfolio
 
 SOLVERS = ["kissat404", "cadical195", "glucose42", "minisat22", "lingeling"]
 CUTOFF = 3
-PER_FAMILY = {"training": 8, "fresh": 5}
-BUDGET_SHARE = 0.25
-TIMINGS = 15
+PER_FAMILY = {"training": 5, "fresh": 5}
+TIMINGS = 9
 # Arguments of cnfgen for a size, and the range of sizes: from easy for most solvers to hard for most.
 FAMILIES = {
     "threshold": (lambda n: f"randkcnf 3 {n} {round(4.26 * n)}", 200, 270),
@@ -75,13 +74,6 @@ def timed(words):
     return code, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def learn(portfolio, *options):
-    model = portfolio.with_suffix(".model")
-    alors("collect", portfolio, *options)
-    alors("fit", portfolio, "-o", model)
-    return model
-
-
 def solve_times(portfolio, model, fresh):
     """The whole time of `alors solve`, which fails if it passes the cutoff. Its answers must be the solvers' own."""
     answers = fresh.runs.to_frame().dropna(subset="answer").groupby("instance")["answer"].first()
@@ -116,10 +108,6 @@ def overhead(folder, model, training):
     return pd.DataFrame({"seconds": medians, "ratio": medians / medians["numpy"]})
 
 
-def spent(portfolio):
-    return sum(entry.cost for entry in read_journal(read_portfolio(portfolio).journal_path))
-
-
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def main(folder):
@@ -127,22 +115,21 @@ def main(folder):
         generate(folder, part)
     program = str(Path(__file__).resolve().with_name("solver.py"))
     commands = {name: [sys.executable, program, name, "{instance}"] for name in SOLVERS}
-    full = write_portfolio(folder / "full.toml", "training", commands)
-    frugal = write_portfolio(folder / "frugal.toml", "training", commands)
+    training = write_portfolio(folder / "training.toml", "training", commands)
     fresh = write_portfolio(folder / "fresh.toml", "fresh", commands)
+    model = folder / "solvers.model"
 
+    alors("collect", training)
+    alors("fit", training, "-o", model)
     alors("collect", fresh)
-    models = {"full table": learn(full)}
-    models[f"{BUDGET_SHARE:.0%} of its time"] = learn(frugal, "--budget", BUDGET_SHARE * spent(full))
 
     scenario = load_portfolio(fresh)
-    times = scenario.performance.assign(**{"virtual best": scenario.performance.min(axis=1)})
-    for name, model in models.items():
-        times[f"alors solve, {name}"] = solve_times(fresh, model, scenario)
+    times = scenario.performance.copy()
+    times["virtual best"] = scenario.performance.min(axis=1)
+    times["alors solve"] = solve_times(fresh, model, scenario)
     times.to_csv(folder / "times.csv")
-    print(f"Collecting took {spent(full):.0f} s for the full table, and {spent(frugal):.0f} s with a budget.\n")
     print(f"{len(times)} fresh instances, cutoff {CUTOFF} s:\n{scores(times).round(2)}\n")
-    print(f"Own CPU time of alors solve:\n{overhead(folder, models['full table'], full).round(3)}")
+    print(f"Own CPU time of alors solve:\n{overhead(folder, model, training).round(3)}")
 
 
 if __name__ == "__main__":
