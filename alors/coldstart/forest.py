@@ -93,9 +93,7 @@ class Forest(ColdStart):
         return self._neighbourhoods(leaves, out_of_bag), importances
 
     def neighbourhoods(self, features: np.ndarray) -> Neighbourhoods:
-        """The training instances that stand for each of these."""
-        if isinstance(self.locator_, Blend):
-            return Neighbourhoods(self.locator_.weights(features))
+        """The training instances that the trees put beside each of these."""
         leaves = self.trees_.leaves(features)
         return self._neighbourhoods(leaves, np.ones(leaves.shape, bool))
 

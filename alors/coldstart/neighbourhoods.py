@@ -35,9 +35,8 @@ class Neighbourhoods:
         return (self.leaves @ self.members)[:, columns].toarray()
 
     def stacked(self, below: "Neighbourhoods") -> "Neighbourhoods":
-        """These instances and then the other's, which come from the same cold start."""
-        leaves = [self.leaves, below.leaves]
-        return Neighbourhoods(np.vstack(leaves) if self.members is None else vstack(leaves, format="csr"), self.members)
+        """These instances and then the other's, which come from the same trees."""
+        return Neighbourhoods(vstack([self.leaves, below.leaves], format="csr"), self.members)
 
 
 def equal_weights(columns: np.ndarray, chosen: np.ndarray, width: int) -> csr_array:

@@ -50,8 +50,7 @@ class Bayesian(Completion):
 
     def _posterior(self, observed: Observations, scenario: Scenario) -> Belief:
         rng = check_random_state(self.random_state)
-        # Failures come in small clusters of instances, which trees keep and a kernel would smooth away.
-        similar = SimilarRows(scenario.features, observed.never_run, smooth=not observed.scale.can_fail)
+        similar = SimilarRows(scenario.features, observed.never_run)
         mean, sd = self._factorised(observed, similar, rng).predictive()
         known = ~observed.unknown
         held_out = Belief.gaussian(observed.scale, mean[known], sd[known])  # as each run would be guessed if hidden
@@ -59,10 +58,10 @@ class Bayesian(Completion):
             scores = observed.rough_scores()
             mean, sd = with_similar_algorithms(mean, sd, scores, scenario.algorithm_features, rng.randint(2**31))
         belief = observed.guessing(mean, sd)
-        if similar.has_features and observed.scale.can_fail:
-            # A Gaussian on normal scores underrates rare failures, which decide a mean. Similar instances have them.
+        if similar.has_features:
+            # A Gaussian on normal scores underrates rare disasters, which decide a mean. Similar instances have them.
             forest = similar.half_sample_forest(2 * _TREES, rng.randint(2**31))
-            theirs = belief[similar.has_runs].averaged(similar.neighbourhoods(self._factors(belief), forest))
+            theirs = similar.mixture(belief, similar.neighbourhoods(self._factors(belief), forest))
             runs = np.broadcast_to((~observed.never_run).sum(axis=1, keepdims=True), known.shape)
             belief = belief.mixed(theirs, observed.never_run * _share_of_neighbours(runs))
             held_out = held_out.mixed(theirs[known], _share_of_neighbours(runs[known] - 1))

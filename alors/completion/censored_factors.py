@@ -13,42 +13,9 @@ from alors.inference.normal import evidence
 from alors.support.numerics import flat, known_mean, low_rank, outer_rows
 
 _FIRST_NOISE = 0.2  # a start only: a fifth of the scores' variance
-_ADDITIVE_SWEEPS = 8
-_LEAST_NOISE = 1e-4  # It keeps the updates stable when two algorithms are identical.
+_LEAST_NOISE = 1e-3  # It keeps the updates stable when two algorithms are identical.
 _NOISE_PRIOR_CELLS = 10  # A column's noise is shrunk toward that of all columns, as if by this many more cells.
 _DAMPING = 0.7  # Censored cells of one row move together, and would overshoot with full steps.
-
-
-def _start_from_svd(scores: np.ndarray, rank: int) -> tuple[np.ndarray, float]:
-    """The first θ and σ²: the column means, and the leading directions of what is left."""
-    means = known_mean(scores, 0)
-    left, right = low_rank(np.nan_to_num(scores - means), rank)
-    return np.column_stack([means, right * left.std(axis=0) / np.sqrt((~np.isnan(scores)).mean())]), _FIRST_NOISE
-
-
-def _start_from_moments(scores: np.ndarray, rank: int) -> tuple[np.ndarray, float]:
-    """The first θ and σ² from an additive model, with the instances' hardness as the first factor.
-
-    Algorithms often differ far less than instances do. Only the few rows with several runs show that, and the updates
-    would take hundreds of sweeps to find it out.
-    """
-    known = ~np.isnan(scores)
-    counts = known.sum(axis=1)
-    effects = np.zeros(scores.shape[1])
-    for _ in range(_ADDITIVE_SWEEPS):
-        levels = known_mean(scores - effects, 1)
-        effects = np.nansum(scores - levels[:, None], axis=0) / (known.sum(axis=0) + 1)
-    residuals = np.nan_to_num(scores - effects - levels[:, None])
-    freedom = max(np.maximum(counts - 1, 0).sum() - len(effects) + 1, 0)
-    variance = ((residuals**2).sum() + _FIRST_NOISE) / (freedom + 1)
-    levels = levels[counts > 0]
-    hardness = np.sqrt(max(levels.var() - variance / counts[counts > 0].mean(), 0.01))
-    # Half of the residual variance goes to the other factors, and half to the noise.
-    left, right = low_rank(residuals, rank - 1)
-    loadings = right * left.std(axis=0)
-    loadings *= np.sqrt(variance / 2 / ((loadings**2).sum(axis=1).mean() + 1e-12))
-    columns = np.column_stack([effects + levels.mean(), np.full(len(effects), hardness), loadings])
-    return columns, max(variance / 2, _LEAST_NOISE)
 
 
 class CensoredFactors:
@@ -71,11 +38,12 @@ class CensoredFactors:
         self.values = np.where(self.censored, bounds[self.cells], scores[self.cells])
         self.offset = np.zeros(self.shape)
 
-        # A censored cell's first guess says nothing of its distance from the others, which the moments are made of.
-        start = _start_from_svd if self.censored.any() else _start_from_moments
-        self.columns, noise = start(scores, rank)
+        means = known_mean(scores, 0)
+        left, right = low_rank(np.nan_to_num(scores - means), rank)
+        loadings = right * left.std(axis=0) / np.sqrt(len(self.values) / scores.size)
+        self.columns = np.column_stack([means, loadings])
         self.column_cov = np.zeros_like(outer_rows(self.columns))
-        self.noise = np.full(self.shape[1], noise)
+        self.noise = np.full(len(means), _FIRST_NOISE)
         # Each cell's Gaussian message, in natural parameters: its precision, and its precision times its mean.
         self.precision = 1 / self.noise[self.cells[1]]
         self.weighted_mean = self.precision * scores[self.cells]

@@ -1,11 +1,14 @@
 """What the features of instances and of algorithms say about unknown runs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from alors.coldstart.forest import Forest
 from alors.coldstart.neighbourhoods import Neighbourhoods
 from alors.data.encoding import encoded, encoder_of
+from alors.inference.belief import Belief
 from alors.inference.predictor import local_mean
 from alors.support.numerics import low_rank
 
@@ -18,11 +21,11 @@ _WORTH_IN_RUNS = 10  # With this many runs of its own, an algorithm owes half of
 class SimilarRows:
     """Finds, for each row of a table, the other rows that a forest on their features puts beside it.
 
-    Only rows with runs teach the forest, and only they are found. Without `smooth`, the forest leaves out its kernel.
+    Only rows with runs teach the forest, and only they are found. The forest leaves out its kernel, which gains
+    nothing here.
     """
 
-    def __init__(self, features: pd.DataFrame, never_run: np.ndarray, smooth: bool) -> None:
-        self.smooth = smooth
+    def __init__(self, features: pd.DataFrame, never_run: np.ndarray) -> None:
         self.has_runs = ~never_run.all(axis=1)
         self.never_run = never_run[self.has_runs]
         encoder = encoder_of(features[self.has_runs])
@@ -32,8 +35,7 @@ class SimilarRows:
     def neighbourhoods(self, factors: np.ndarray, forest: Forest) -> Neighbourhoods:
         """All rows × the rows with runs. The forest learns `factors`; a row is judged by trees that never saw it."""
         has_runs = self.has_runs
-        training = self.features[has_runs], factors[has_runs], np.arange(has_runs.sum())
-        held_out = forest.fit_held_out(*training) if self.smooth else forest.fit_trees(*training)[0]
+        held_out, _ = forest.fit_trees(self.features[has_runs], factors[has_runs], np.arange(has_runs.sum()))
         if has_runs.all():
             return held_out
         both = held_out.stacked(forest.neighbourhoods(self.features[~has_runs]))
@@ -41,6 +43,16 @@ class SimilarRows:
 
     def mean(self, table: np.ndarray, neighbourhoods: Neighbourhoods) -> np.ndarray:
         return local_mean(neighbourhoods, table[self.has_runs], self.never_run)
+
+    def mixture(self, belief: Belief, neighbourhoods: Neighbourhoods) -> Belief:
+        """Each row's mixture of the similar rows, in which a guess counts for less than a run."""
+        cells = belief[self.has_runs].averaged(neighbourhoods)
+        scale = belief.scale
+        chance = 1 - self.mean(1 - belief.chance, neighbourhoods).clip(0, 1)
+        # The two means are taken apart, so the loss is held to what the chance allows.
+        failures = (1 - chance) * scale.objective.penalty
+        bounds = failures + chance * scale.losses[0], failures + chance * scale.losses[-1]
+        return replace(cells, loss=self.mean(belief.loss, neighbourhoods).clip(*bounds), chance=chance)
 
     def half_sample_forest(self, n_trees: int, seed: int) -> Forest:
         """Each tree sees half of the rows, so that the other half of the trees can judge a row."""
@@ -58,7 +70,7 @@ def with_similar_algorithms(
     never_run = np.isnan(scores)
     # Hyperparameters often lie on a logarithmic grid, so their order says more than their distances.
     ranked = features.assign(**features.select_dtypes("number").rank(method="dense"))
-    similar = SimilarRows(ranked, never_run.T, smooth=False)
+    similar = SimilarRows(ranked, never_run.T)
     if not similar.has_features:
         return mean, sd
     columns = np.where(never_run, mean, scores).T
