@@ -28,7 +28,9 @@ def cpu_seconds(arguments):
 
 def measured(arguments, library):
     """Medians of runs that take turns, so that a change in the machine's load hits both alike."""
-    pairs = [(cpu_seconds(["-m", "alors", *arguments]), cpu_seconds(["-c", f"import {library}"])) for _ in range(REPEATS)]
+    pairs = [
+        (cpu_seconds(["-m", "alors", *arguments]), cpu_seconds(["-c", f"import {library}"])) for _ in range(REPEATS)
+    ]
     command, reference = map(statistics.median, zip(*pairs, strict=True))
     return {"CPU seconds": command, "reference": f"import {library}", "ratio": command / reference}
 
