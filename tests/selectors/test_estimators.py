@@ -46,7 +46,9 @@ def test_a_column_transformer_gets_the_features_by_name():
 @pytest.mark.parametrize("estimator", [DummyRegressor(), LogisticRegression()])
 def test_one_winner_and_an_algorithm_without_runs(estimator):
     _, features = niches()
-    scenario = Scenario(pd.DataFrame({"a": np.nan, "b": np.linspace(0.1, 0.2, 60), "c": 0.9}, features.index), features, maximize=True)
+    scenario = Scenario(
+        pd.DataFrame({"a": np.nan, "b": np.linspace(0.1, 0.2, 60), "c": 0.9}, features.index), features, maximize=True
+    )
     assert EstimatorSelector(estimator).fit(scenario).rank(features).iloc[0].tolist() == [3, 2, 1]
 
 
