@@ -10,7 +10,7 @@ from alors.inference.belief import Belief
 
 _LEVEL = 0.8
 _MOST_CELLS = 3000  # They give the coverage to within a point.
-_WIDENINGS = 2 ** np.linspace(-1, 2, 13)
+_WIDENINGS = 2 ** np.linspace(-1, 2, 25)  # A step changes the coverage by about three points.
 
 
 def uncertainty_tables(belief: Belief, level: float) -> dict[str, np.ndarray]:
