@@ -51,9 +51,10 @@ class Bayesian(Completion):
     def _posterior(self, observed: Observations, scenario: Scenario) -> Belief:
         rng = check_random_state(self.random_state)
         similar = SimilarRows(scenario.features, observed.never_run)
-        mean, sd = self._factorised(observed, similar, rng).predictive()
+        model = self._factorised(observed, similar, rng)
+        mean, sd = model.predictive()
         known = ~observed.unknown
-        held_out = Belief.gaussian(observed.scale, mean[known], sd[known])  # as each run would be guessed if hidden
+        held_out = Belief.gaussian(observed.scale, mean[known], model.residual_sd()[known])
         if scenario.algorithm_features is not None:
             scores = observed.rough_scores()
             mean, sd = with_similar_algorithms(mean, sd, scores, scenario.algorithm_features, rng.randint(2**31))

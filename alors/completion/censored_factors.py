@@ -128,6 +128,15 @@ class CensoredFactors:
         mean[self.cells], variance[self.cells] = self._cavity()
         return mean, np.sqrt(variance + self._column_variance() + self.noise)
 
+    def residual_sd(self) -> np.ndarray:
+        """How far each run should lie from its predictive mean; NaN without a run.
+
+        The run has helped to fit its column, so the column's uncertainty does not show in that distance.
+        """
+        sd = np.full(self.shape, np.nan)
+        sd[self.cells] = np.sqrt(self._cavity()[1] + self.noise[self.cells[1]])
+        return sd
+
     def filled(self) -> np.ndarray:
         """Every cell's posterior mean: a known score itself, and for a censored one how far past its bound it lies."""
         table = self._mean()
