@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import check_random_state
 
 from alors.completion.base import Completion
@@ -51,14 +52,8 @@ class Bayesian(Completion):
     def _posterior(self, observed: Observations, scenario: Scenario) -> Belief:
         rng = check_random_state(self.random_state)
         similar = SimilarRows(scenario.features, observed.never_run)
-        model = self._factorised(observed, similar, rng)
-        mean, sd = model.predictive()
+        belief, held_out = self._gaussians(observed, similar, scenario.algorithm_features, rng)
         known = ~observed.unknown
-        held_out = Belief.gaussian(observed.scale, mean[known], model.residual_sd()[known])
-        if scenario.algorithm_features is not None:
-            scores = observed.rough_scores()
-            mean, sd = with_similar_algorithms(mean, sd, scores, scenario.algorithm_features, rng.randint(2**31))
-        belief = observed.guessing(mean, sd)
         if similar.has_features:
             # A Gaussian on normal scores underrates rare disasters, which decide a mean. Similar instances have them.
             forest = similar.half_sample_forest(2 * _TREES, rng.randint(2**31))
@@ -67,6 +62,23 @@ class Bayesian(Completion):
             belief = belief.mixed(theirs, observed.never_run * _share_of_neighbours(runs))
             held_out = held_out.mixed(theirs[known], _share_of_neighbours(runs[known] - 1))
         return replace(belief, widening=calibrated_widening(held_out, observed.loss[known]))
+
+    def _gaussians(
+        self,
+        observed: Observations,
+        similar: SimilarRows,
+        algorithm_features: pd.DataFrame | None,
+        rng: np.random.RandomState,
+    ) -> tuple[Belief, Belief]:
+        """The table with a Gaussian for each unknown cell; and the known cells, each guessed as if it were hidden."""
+        model = self._factorised(observed, similar, rng)
+        mean, sd = model.predictive()
+        known = ~observed.unknown
+        held_out = Belief.gaussian(observed.scale, mean[known], model.residual_sd()[known])
+        if algorithm_features is not None:
+            scores = observed.rough_scores()
+            mean, sd = with_similar_algorithms(mean, sd, scores, algorithm_features, rng.randint(2**31))
+        return observed.guessing(mean, sd), held_out
 
     def _factorised(self, observed: Observations, similar: SimilarRows, rng: np.random.RandomState) -> CensoredFactors:
         """Refit the factors and the instances' priors in turn. Each round's priors are averaged with those before."""

@@ -11,6 +11,7 @@ from alors.inference import normal
 from alors.inference.belief import Belief
 from alors.inference.scale import Scale
 
+_CELLS_AT_ONCE = 100_000  # It bounds the memory of the quadrature.
 _MOST_KNOTS = 512
 _EXTRAPOLATED_KNOTS = 16
 _POWERS = np.linspace(0.05, 1, 20)
@@ -94,13 +95,16 @@ class Observations:
 
     def guessing(self, mean: np.ndarray | float, sd: np.ndarray | float) -> Belief:
         """The known cells, and these Gaussians for the others."""
-        unknown = self.unknown
-        mean, sd = (np.broadcast_to(table, unknown.shape)[unknown] for table in (mean, sd))
-        guesses = Belief.gaussian(self.scale, mean, sd, self.floor[unknown])
-        tables = {"loss": self.loss, "chance": self.chance, "mean": self.score, "sd": np.zeros_like(self.loss)}
+        means, sds = (np.broadcast_to(table, self.loss.shape) for table in (mean, sd))
+        tables = {"loss": self.loss, "chance": self.chance, "mean": self.score, "sd": np.zeros(self.loss.shape)}
         tables = {name: table.copy() for name, table in tables.items()}
-        for name, table in tables.items():
-            table[unknown] = getattr(guesses, name)
+        step = _CELLS_AT_ONCE // self.loss.shape[1] + 1
+        for start in range(0, len(self.loss), step):
+            rows = slice(start, start + step)
+            unknown = np.isnan(self.loss[rows])
+            guesses = Belief.gaussian(self.scale, means[rows][unknown], sds[rows][unknown], self.floor[rows][unknown])
+            for name, table in tables.items():
+                table[rows][unknown] = getattr(guesses, name)
         return Belief(self.scale, tables["loss"], tables["chance"], tables["mean"], tables["sd"], self.floor)
 
 

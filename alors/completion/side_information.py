@@ -46,7 +46,7 @@ class SimilarRows:
 
     def mixture(self, belief: Belief, neighbourhoods: Neighbourhoods) -> Belief:
         """Each row's mixture of the similar rows, in which a guess counts for less than a run."""
-        cells = belief[self.has_runs].averaged(neighbourhoods)
+        cells = (belief if self.has_runs.all() else belief[self.has_runs]).averaged(neighbourhoods)
         scale = belief.scale
         chance = 1 - self.mean(1 - belief.chance, neighbourhoods).clip(0, 1)
         # The two means are taken apart, so the loss is held to what the chance allows.
