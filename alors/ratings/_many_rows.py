@@ -30,7 +30,7 @@ class _LeafWeights:
 
 def expected_losses(estimator: Any, features: pd.DataFrame) -> pd.DataFrame:
     """Rows × algorithms. For an `Alors` with a plain forest these are the risks by which it ranks the algorithms."""
-    if not isinstance(estimator, Alors):
+    if type(estimator) is not Alors or estimator.model_.predictor.by_factors:
         return estimator.predict(features)
     model = estimator.model_
     trees = model.predictor.locator
