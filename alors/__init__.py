@@ -1,5 +1,6 @@
 """Algorithm selection as collaborative filtering."""
 
+from alors.old_pickles import paths as _old_paths
 from alors.support.lazy import lazy_members
 
 TYPE_CHECKING = False  # Type checkers take it for that of `typing`, which is slow to import.
@@ -37,3 +38,4 @@ _HOMES = {
 __version__ = "0.1.0"
 __all__ = list(_HOMES)
 __getattr__, __dir__ = lazy_members(__name__, _HOMES)
+_old_paths.make_importable()

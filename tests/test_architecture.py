@@ -13,11 +13,12 @@ from made_scenarios import quick, runtime
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("alors", "aslib_loaders")
 HEAVY = {"pandas", "scipy", "sklearn", "matplotlib"}
+MIGRATION = "alors.old_pickles.migration"  # It stands above all folders, and is imported only by opening an old pickle.
 
 
 def folder_of(module):
     """The folder that a module or a name lies in. The modules at the root of a package each stand alone."""
-    return ".".join(module.split(".")[:2])
+    return MIGRATION if module.startswith(MIGRATION) else ".".join(module.split(".")[:2])
 
 
 def imports():
@@ -35,6 +36,7 @@ def test_folders_import_each_other_without_a_cycle():
     needs = defaultdict(set)
     for module, name in imports():
         needs[folder_of(module)] |= {folder_of(name)} - {folder_of(module)}
+    needs["alors.old_pickles"].remove(MIGRATION)
     assert "alors.data" in needs["alors.selectors"]
     TopologicalSorter(needs).prepare()
 

@@ -8,9 +8,10 @@ from sklearn.base import BaseEstimator
 
 from alors.coldstart.neighbourhoods import Neighbourhoods
 from alors.inference.locators import Locator
+from alors.old_pickles.hook import OpensOldPickles
 
 
-class ColdStart(BaseEstimator, ABC):
+class ColdStart(OpensOldPickles, BaseEstimator, ABC):
     """A regression from encoded features to latent factors.
 
     Attributes

@@ -15,11 +15,12 @@ from alors.data.run_tables import long_runs, wide_runs
 from alors.data.runs import Runs
 from alors.data.steps import FeatureStep, checked_steps, known_after, with_prerequisites
 from alors.errors import InputError, require_known
+from alors.old_pickles.hook import OpensOldPickles
 
 _BY_INSTANCE = ("features", "feature_costs", "presolved", "folds", "groups")
 
 
-class Scenario:
+class Scenario(OpensOldPickles):
     """Runs of algorithms on instances, and features that describe both.
 
     Parameters

@@ -12,6 +12,7 @@ from alors.errors import InputError
 from alors.evaluation.metrics import kendall_tau, ndcg, pick_rank, remaining_gap
 from alors.evaluation.references import Doubt, References
 from alors.evaluation.significance import LEVEL, gap_interval, paired_interval
+from alors.old_pickles.hook import OpensOldPickles
 from alors.support.text import shown
 
 _DOUBTS = {
@@ -23,7 +24,7 @@ _DOUBTS = {
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Evaluation:
+class Evaluation(OpensOldPickles):
     """One selector's results on held-out instances. It prints as a table with a verdict.
 
     Attributes

@@ -1,6 +1,7 @@
 """The migration of model files from format 1, which stored the attributes of the first release's classes.
 
 The answers stay the same because the first release's constants and tables become entries of format 2.
+That release's pickles hold the same attributes, so `alors.old_pickles` uses the functions for the single parts.
 """
 
 from typing import Any, NamedTuple
@@ -40,32 +41,39 @@ def migrated(description: Any, arrays: dict[str, np.ndarray]) -> Contents:
         raise ValueError("it holds no model")
     scenario = model["scenario_"]
     has_runs = ~np.isnan(scenario["performance"].matrix()).all(axis=1)
-    belief = _belief(model["completion_"], scenario)
-    predictor = model["_predictor"]
-    cold_start = predictor["cold_start"]
+    belief = belief_of(model["completion_"], scenario["maximize"])
+    cold_start = model["_predictor"]["cold_start"]
     fitted_class = cold_start["class"] if "factors_" in cold_start else None
     parts = {
         "names": _names(model),
         "objective": belief.scale.objective,
         "scale": belief.scale,
-        "encoder": _encoder(predictor["encoder"]),
         "rows": belief[has_runs],
-        "predictor": predictor | predictor["training"] | {"regret": predictor["training"]["risk"]},
-        "calibration": _calibration(predictor, belief.scale.objective),
-        "trees": _trees(cold_start) if fitted_class == "Forest" else None,
-        "network": _network(cold_start) if fitted_class == "NeuralNetwork" else None,
+        **learnt_parts(model, belief.scale.objective),
+        "trees": tree_entries(cold_start, *cold_start["members_"][1:3]) if fitted_class == "Forest" else None,
+        "network": network_entries(cold_start) if fitted_class == "NeuralNetwork" else None,
         "nearest": {"keeps_ties": False} if fitted_class == "NeuralNetwork" else None,
-        "deviation": model["_kernel"] | {"contrast": _CONTRAST},
-        "policy": _policy(model["_policy"], predictor["trust"]),
         "estimator": {"parameters": _estimator(model)["parameters"], "completion": _estimator(model["completion_"])},
         "idle_rows": vars(belief[~has_runs])
         | {"instance_factors": model["completion_"]["instance_factors_"].matrix()[~has_runs]},
         "scenario": _scenario(scenario) | {"given_instances": model["instances_"], "has_runs": has_runs},
-        "runs": _runs(scenario),
+        "runs": run_entries(scenario),
         "features": _features(scenario["features"]),
         "algorithm_features": _features(scenario["algorithm_features"]),
     }
     return {name: value for part, source in parts.items() for name, value in stored(part, source).items()}
+
+
+def learnt_parts(model: Object, objective: Objective) -> dict[str, Any]:
+    """What an `Alors` has learnt beside its completion and its cold start."""
+    predictor = model["_predictor"]
+    return {
+        "encoder": encoder_entries(predictor["encoder"]),
+        "predictor": predictor | predictor["training"] | {"regret": predictor["training"]["risk"]},
+        "calibration": _calibration(predictor, objective),
+        "deviation": model["_kernel"] | {"contrast": _CONTRAST},
+        "policy": _policy(model["_policy"], predictor["trust"]),
+    }
 
 
 def _decoded(value: Any, arrays: dict[str, np.ndarray]) -> Any:
@@ -129,10 +137,10 @@ def _names(model: Object) -> dict[str, Any]:
     }
 
 
-def _belief(completion: Object, scenario: Object) -> Belief:
+def belief_of(completion: Object, maximize: bool) -> Belief:
     old = completion["belief_"]
     knots = old["scale"]
-    objective = Objective(scenario["cutoff"], scenario["maximize"], DEFAULT_PAR, knots["penalty"])
+    objective = Objective(knots["cutoff"], maximize, DEFAULT_PAR, knots["penalty"])
     scale = Scale(objective, knots["losses"], knots["scores"], knots["limit"], knots["can_fail"], True)
     guessed = Belief.gaussian(scale, old["mean"], old["sd"])
     unknown = np.isnan(old["known"])
@@ -141,7 +149,7 @@ def _belief(completion: Object, scenario: Object) -> Belief:
     return Belief(scale, completion["expected_"], chance, old["mean"], sd, guessed.floor, old["widening"])
 
 
-def _encoder(encoder: Object) -> dict[str, Any]:
+def encoder_entries(encoder: Object) -> dict[str, Any]:
     """The training range was not kept, and so no value counts as far outside it."""
     unbounded = np.full(len(encoder["numbers"]), np.inf)
     return encoder | {"lowest": -unbounded, "highest": unbounded}
@@ -156,13 +164,12 @@ def _calibration(predictor: Object, objective: Objective) -> dict[str, Any]:
     return predictor | {"risks": risks} | {name: np.interp(risks, *curve) for name, curve in curves.items()}
 
 
-def _trees(forest: Object) -> dict[str, np.ndarray]:
-    _, members, starts, _ = forest["members_"]
+def tree_entries(forest: Object, members: np.ndarray, starts: np.ndarray) -> dict[str, np.ndarray]:
     nodes = {name: forest[f"{name}_"] for name in ("roots", "children", "feature", "threshold", "leaf")}
     return nodes | {"members": members, "starts": starts}
 
 
-def _network(network: Object) -> dict[str, np.ndarray]:
+def network_entries(network: Object) -> dict[str, np.ndarray]:
     names = "hidden_weights", "output_weights", "hidden_biases", "output_biases"
     return dict(zip(names, [*network["weights_"], *network["biases_"]], strict=True))
 
@@ -184,7 +191,7 @@ def _scenario(scenario: Object) -> dict[str, Any]:
     }
 
 
-def _runs(scenario: Object) -> dict[str, Any]:
+def run_entries(scenario: Object) -> dict[str, Any]:
     """A cell was one run, unless the table of repetitions listed its single runs."""
     table = scenario["performance"]
     singles = scenario["repetitions"].columns

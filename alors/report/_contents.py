@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from alors.data.scenario import Scenario
 from alors.diagnostics import Clusters, Diagnosis, Explanation, Portfolio
 from alors.diagnostics.distortions import RankDistortions
+from alors.errors import InputError
 from alors.report import _feature_plots, _plan_plots, _run_plots
 from alors.report._next_steps import NextStep, next_steps
 from alors.scheduling.plan import Schedule
@@ -71,6 +72,11 @@ class Contents:
 
     def _drawers(self) -> dict[str, Callable[[], Figure]]:
         """For each figure, a function that draws it. The page calls only those that it shows."""
+        if "source" not in vars(self):
+            raise InputError(
+                "this report was pickled by the first release, and lacks results that the figures now show: "
+                "make it again with make_report(report.scenario)"
+            )
         plots: dict[str, tuple[Callable[[Any], Any], Any]] = {
             "diagnosis": (_run_plots.plot_diagnosis, self.diagnosis),
             "contributions": (_run_plots.plot_contributions, self.portfolio),

@@ -13,12 +13,13 @@ from alors.data.objective import DEFAULT_PAR, Objective
 from alors.data.scenario import Scenario
 from alors.errors import InputError, require_known
 from alors.inference.prediction import best, ranks
+from alors.old_pickles.hook import OpensOldPickles
 from alors.scheduling.plan import Action, Schedule
 from alors.scheduling.player import Replay, play
 from alors.selectors.inputs import feature_rows, training_scenario
 
 
-class Selector(BaseEstimator, ABC):
+class Selector(OpensOldPickles, BaseEstimator, ABC):
     """An estimator that orders the algorithms for each instance.
 
     Attributes
@@ -30,6 +31,8 @@ class Selector(BaseEstimator, ABC):
     feature_steps_ : list of str
         The steps that `recommend` relies on, prerequisites first.
     """
+
+    par: float = DEFAULT_PAR  # for subclasses whose constructor does not set it, and for old pickles
 
     def __init__(
         self,
