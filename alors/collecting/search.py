@@ -23,7 +23,7 @@ class Advice(Protocol):
 
     def recommend(self) -> pd.Series: ...
 
-    def suggest(self, n: int | None, budget: float | None, costs: Any) -> pd.DataFrame: ...
+    def suggest(self, n: int | None, budget: float | None, costs: Any, keeps_limits: bool) -> pd.DataFrame: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +145,7 @@ class _Searcher:
     def _first_untried(self, advice: Advice, budget: float | None) -> pd.Series | None:
         """The model may suggest a stopped run again, but here no rerun could have a longer limit."""
         runs = self.runs()
-        suggested = advice.suggest(int((runs["status"] == "stopped").sum()) + 1, budget, self.costs)
+        suggested = advice.suggest(int((runs["status"] == "stopped").sum()) + 1, budget, self.costs, keeps_limits=True)
         untried = suggested[~suggested["algorithm"].isin(runs["algorithm"])]
         return untried.iloc[0] if len(untried) else None
 

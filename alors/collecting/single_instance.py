@@ -12,7 +12,13 @@ _OVERHEAD = 0.1  # Each run counts as this share of the time left longer, so tha
 
 
 def next_for_instance(
-    sample: Belief, made: Belief, ranks: pd.Series, n: int | None, budget: float | None, costs: Costs
+    sample: Belief,
+    made: Belief,
+    ranks: pd.Series,
+    n: int | None,
+    budget: float | None,
+    costs: Costs,
+    keeps_limits: bool,
 ) -> pd.DataFrame:
     """Greedily, the runs that most lower the expected best loss.
 
@@ -24,6 +30,8 @@ def next_for_instance(
         Its own row, with the runs that ended or were stopped.
     ranks : Series
         The algorithms' ranks, named after the instance. They settle ties, and the first run if time is free.
+    keeps_limits : bool
+        Whether the runs are sure to be stopped at their limit. If not, their expected times are those under the cutoff.
     """
     objective = sample.scale.objective
     check_request(n, budget, costs, objective)
@@ -32,7 +40,7 @@ def next_for_instance(
     losses = sample.penalised(sample.quantile(0.5))
     best = losses[:, ~made.unknown].min(axis=1, initial=max(losses.max(), objective.penalty))
     if costs is None:
-        times = np.minimum(believed_times(sample), limit).mean(axis=0)
+        times = np.minimum(believed_times(sample), limit if keeps_limits else math.inf).mean(axis=0)
     else:
         times = given_costs(costs, pd.Index([ranks.name]), ranks.index)[0]
 

@@ -25,8 +25,9 @@ def suggest(
     Parameters
     ----------
     n, budget
-        The most runs, and the most time that they are expected to take together. Give either or both. Under a budget,
-        runtimes get limits below the cutoff, and instances that look hopeless are left out.
+        The most runs, and the most time that they are expected to take together. Give either or both. Every run gets
+        the whole cutoff, unless there is a budget and the scenario already holds a run with a shorter limit. Then the
+        runs get short limits too. Under a budget, instances that look hopeless come last or are left out.
     costs : Series or DataFrame, optional
         The time that a run takes, by algorithm or by instance and algorithm; a cell that is absent takes its
         algorithm's mean. A budget needs it with a quality measure. Runs of known cost are never cut short.
@@ -39,6 +40,11 @@ def suggest(
     """
     check_request(n, budget, costs, scenario.objective)
     scenario = scenario.sorted_by_name()
-    if budget is None or costs is not None:
+    if budget is None or costs is not None or not _has_short_limits(scenario):
         return whole_runs(scenario, n, budget, costs, random_state)
     return runs_within(scenario, n, budget, random_state)
+
+
+def _has_short_limits(scenario: Scenario) -> bool:
+    """Whether the caller's harness is known to keep to limits. One that does not would pass the budget many times."""
+    return bool((scenario.runs.limit < scenario.objective.time_limit).any())

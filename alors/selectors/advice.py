@@ -65,10 +65,12 @@ class Advice:
         plans = self.model.plans(self.query, has_features=self.has_features, cores=cores)
         return dict(zip(self.instances, plans, strict=True))
 
-    def suggest(self, n: int | None, budget: float | None, costs: Any) -> pd.DataFrame:
+    def suggest(self, n: int | None, budget: float | None, costs: Any, keeps_limits: bool = False) -> pd.DataFrame:
         order = self.rank()[self._algorithms]
         tables = [
-            next_for_instance(prediction.sample(1000), prediction.cells[0], order.iloc[positions[0]], n, budget, costs)
+            next_for_instance(
+                prediction.sample(1000), prediction.cells[0], order.iloc[positions[0]], n, budget, costs, keeps_limits
+            )
             for positions, prediction in self.model.predictions(self.query, all_warm=True)
         ]
         return pd.concat(tables, ignore_index=True)

@@ -117,13 +117,28 @@ def test_a_new_instance_costs_what_the_known_ones_did(model):
     assert dict(zip(found["algorithm"], found["expected_time"], strict=True)) == {"a0": 2, "a1": 3, "a2": 4}
 
 
-def test_a_budget_for_an_empty_table_is_spread_over_short_runs():
-    empty = Scenario(TRAIN.performance * nan, cutoff=CUTOFF)
-    suggested = suggest(empty, budget=360)
-    assert len(suggested) >= 179
-    assert suggested["limit"].to_numpy() == pytest.approx(2, rel=0.01)
+@pytest.mark.parametrize("scenario", [Scenario(TRAIN.performance * nan, cutoff=CUTOFF), TRAIN.hide(0.7)])
+def test_a_budget_holds_for_a_harness_that_knows_no_limits(scenario):
+    suggested = suggest(scenario, budget=1000)
+    assert (suggested["limit"] == CUTOFF).all()
+    assert 300 < sum(min(TRAIN.performance.at[cell], CUTOFF) for cell in cells(suggested)) < 2000
+
+
+def test_a_budget_for_a_new_instance_holds_for_a_harness_that_knows_no_limits(model):
+    instance = TEST.features.iloc[1]
+    assert model.suggest(instance, {"a1": 3}, budget=10).empty
+    assert model.suggest(instance, {"a1": 3}, n=2)["expected_time"].min() > 50
+
+
+def test_after_one_short_run_a_budget_is_spread_over_short_runs():
+    runs = TRAIN.performance * nan
+    runs.iloc[0, 0] = inf
+    started = Scenario(runs, cutoff=CUTOFF, limits=2)
+    suggested = suggest(started, budget=360)
+    assert len(suggested) >= 175
+    assert suggested["limit"].to_numpy() == pytest.approx(2, rel=0.05)
     assert suggested["limit"].sum() <= 360
-    few = suggest(empty, 6, budget=360)
+    few = suggest(started, 6, budget=360)
     assert few["instance"].nunique() >= 5
     assert few["limit"].min() > 55
 
