@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Callable
 from numbers import Real
 from statistics import fmean
 
@@ -10,11 +9,10 @@ import pandas as pd
 
 from alors.collecting.costs import Costs, given_costs
 from alors.collecting.rounds import next_runs
+from alors.collecting.search import Run
 from alors.data.run_tables import LARGEST_VALUE, long_runs
 from alors.data.scenario import Scenario
 from alors.errors import InputError
-
-Run = Callable[[str, str, float], float]
 
 
 def collect(
