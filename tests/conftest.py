@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -23,3 +24,15 @@ def data():
 def alors():
     """Run the command. A crash fails the test; a refusal comes back as a result with a non-zero exit code."""
     return lambda *arguments: CliRunner().invoke(main, [str(a) for a in arguments], catch_exceptions=False)
+
+
+@pytest.fixture
+def answer(alors):
+    """The JSON that a command prints."""
+
+    def run(*arguments):
+        result = alors(*arguments, "--json")
+        assert result.exit_code == 0, result.stderr
+        return json.loads(result.stdout)
+
+    return run

@@ -53,3 +53,14 @@ def quick(name="alors", **parameters):
     if isinstance(model, Alors):
         model.set_params(cold_start=(model.cold_start or Forest()).set_params(n_trees=25))
     return model.set_params(**parameters)
+
+
+def noisy_quality():
+    """A model of 12 algorithms whose features are noisy, and the features and losses of 30 new instances."""
+    losses, factors = latent(180)
+    features = factors + np.random.default_rng(1).normal(0, 1, factors.shape)
+    return quick().fit(features[:150], losses[:150]), features[150:], losses[150:]
+
+
+def regret(losses, picks):
+    return np.mean([losses.loc[cell] for cell in picks.items()]) - losses.min(axis=1).mean()

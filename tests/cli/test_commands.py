@@ -8,26 +8,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from made_tables import SPARSE, TIMED, assert_refused, write_tables
 
 from alors import Alors
 from alors.cli import COMMANDS
 from aslib_loaders import load_features, load_runs, load_tables, write_aslib
 
-TIMED = ["runs.csv", "--features", "features.csv", "--cutoff", 100]
-SPARSE = ["sparse.csv", *TIMED[1:]]
 SCORED = ["scores.csv", "--features", "features.csv", "--maximize"]
 
 
 @pytest.fixture(scope="module")
 def prepared(tmp_path_factory):
-    """`left` is quick where x is negative and `=right` where it is positive; `steady` is always middling."""
-    folder, rng = tmp_path_factory.mktemp("tables"), np.random.default_rng(0)
-    x = pd.Series(np.linspace(1, 2, 40) * np.tile([-1, 1], 20), ["007", "@home", *(f"i{i}" for i in range(38))])
-    runs = pd.DataFrame({"left": np.where(x < 0, 2, 100), "=right": np.where(x > 0, 2, 100), "steady": 40}, x.index)
-    runs = runs * rng.uniform(1, 1.2, runs.shape)
-    sparse = runs.mask(np.arange(40)[:, None] % 3 == np.arange(3))
-    for name, table in {"runs": runs, "sparse": sparse, "scores": 1 - runs / 200, "features": x.to_frame("x")}.items():
-        table.rename_axis("instance").to_csv(folder / f"{name}.csv")
+    folder = tmp_path_factory.mktemp("tables")
+    write_tables(folder)
     (folder / "new.csv").write_text("instance,x\n001,-1.5\n+2,1.5\n")
     for name, goal in {"runs": {"cutoff": 100}, "scores": {"maximize": True}}.items():
         scenario = load_tables(folder / f"{name}.csv", folder / "features.csv", **goal)
@@ -38,18 +31,6 @@ def prepared(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def files(prepared, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(prepared, tmp_path / "work"))
-
-
-@pytest.fixture
-def answer(alors):
-    """The JSON that a command prints."""
-
-    def run(*arguments):
-        result = alors(*arguments, "--json")
-        assert result.exit_code == 0, result.stderr
-        return json.loads(result.stdout)
-
-    return run
 
 
 def test_help(alors):
@@ -196,13 +177,7 @@ MISTAKES = [
 
 @pytest.mark.parametrize(("line", "given", "message"), MISTAKES, ids=[f"{m[0]}: {m[2]}" for m in MISTAKES])
 def test_a_mistake_is_one_message_and_changes_no_file(alors, line, given, message):
-    Path("given").write_text(given)
-    Path("kept").write_text("an earlier output")
-    before = {file: file.read_bytes() for file in Path().iterdir()}
-    result = alors(*line.split())
-    assert result.exit_code in (1, 2) and result.stdout == ""
-    assert result.stderr.count("Error: ") == 1 and message in result.stderr.splitlines()[-1]
-    assert {file: file.read_bytes() for file in Path().iterdir()} == before
+    assert_refused(alors, line, given, message)
 
 
 @pytest.mark.parametrize("word", ["none", "error", "1.0", "true"])

@@ -1,18 +1,15 @@
 """alors evaluate and alors benchmark, from tables on disk to what they print and write."""
 
-import json
 import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from made_tables import SPARSE, TIMED, assert_refused, write_tables
 
 from alors import Scenario, evaluate
 from aslib_loaders import load_features, load_tables, make_artificial, write_aslib
-
-TIMED = ["runs.csv", "--features", "features.csv", "--cutoff", 100]
-SPARSE = ["sparse.csv", *TIMED[1:]]
 
 MODULE = """
 from sklearn.tree import DecisionTreeClassifier
@@ -33,29 +30,11 @@ class Picky:
 
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
-    """`left` is quick where x is negative and `=right` where it is positive; `steady` is always middling."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    x = pd.Series(np.linspace(1, 2, 40) * np.tile([-1, 1], 20), ["007", "@home", *(f"i{i}" for i in range(38))])
-    runs = pd.DataFrame({"left": np.where(x < 0, 2, 100), "=right": np.where(x > 0, 2, 100), "steady": 40}, x.index)
-    runs = runs * np.random.default_rng(0).uniform(1, 1.2, runs.shape)
-    sparse = runs.mask(np.arange(40)[:, None] % 3 == np.arange(3))
-    for name, table in {"runs": runs, "sparse": sparse, "features": x.to_frame("x")}.items():
-        table.rename_axis("instance").to_csv(f"{name}.csv")
+    write_tables(tmp_path)
     Path("own_selectors.py").write_text(MODULE)
-
-
-@pytest.fixture
-def answer(alors):
-    """The JSON that a command prints."""
-
-    def run(*arguments):
-        result = alors(*arguments, "--json")
-        assert result.exit_code == 0, result.stderr
-        return json.loads(result.stdout)
-
-    return run
 
 
 def test_evaluate_gives_what_the_library_gives(answer):
@@ -183,11 +162,4 @@ MISTAKES = [
 
 @pytest.mark.parametrize(("line", "given", "message"), MISTAKES, ids=[f"{m[0]}: {m[2]}" for m in MISTAKES])
 def test_a_mistake_in_evaluating_is_one_message_and_writes_nothing(alors, line, given, message):
-    Path("given").write_text(given)
-    Path("kept").write_text("an earlier output")
-    before = {file: file.read_bytes() for file in Path().iterdir()}
-    result = alors(*line.split())
-    assert result.exit_code in (1, 2)
-    assert result.stdout == ""
-    assert message in result.stderr.splitlines()[-1]
-    assert {file: file.read_bytes() for file in Path().iterdir()} == before
+    assert_refused(alors, line, given, message)

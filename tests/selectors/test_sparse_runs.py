@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made_scenarios import CUTOFF, latent, niches, quick, runtime, table
+from made_scenarios import CUTOFF, latent, niches, noisy_quality, quick, regret, runtime, table
 from numpy import inf, nan
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
@@ -20,14 +20,7 @@ def model():
 
 @pytest.fixture(scope="module")
 def quality():
-    """A model of 12 algorithms whose features are noisy, and the features and losses of 30 new instances."""
-    losses, factors = latent(180)
-    features = factors + np.random.default_rng(1).normal(0, 1, factors.shape)
-    return quick().fit(features[:150], losses[:150]), features[150:], losses[150:]
-
-
-def regret(losses, picks):
-    return np.mean([losses.loc[cell] for cell in picks.items()]) - losses.min(axis=1).mean()
+    return noisy_quality()
 
 
 def long(*rows):
