@@ -126,17 +126,21 @@ class Evaluation(OpensOldPickles):
         """Means for the virtual best, the selector, the single best, and an algorithm picked at random."""
         loss = self._references.loss
         solved = self.scenario.solved.loc[loss.index]
-        random_rank = loss.rank(axis=1, method="min").mean(axis=1)
         rows = {
             "virtual best": self._row(self.virtual_best_loss, solved.max(axis=1), pd.Series([1.0])),
             self.name: self._row_of_scores(self._ours),
             "single best": self._row_of_scores(self._single_best),
-            "random pick": self._row(loss.mean(axis=1), solved.mean(axis=1), random_rank),
+            "random pick": self._row_of_random_pick(loss, solved),
         }
         if self._ranks is not None:
             rows[self.name]["ndcg"] = ndcg(loss, self._ranks).mean()
             rows[self.name]["kendall_tau"] = kendall_tau(loss, self._ranks).mean()
         return pd.DataFrame(list(rows.values()), pd.Index(rows, name="selector"))
+
+    def _row_of_random_pick(self, loss: pd.DataFrame, solved: pd.DataFrame) -> dict[str, float]:
+        """Stopped runs are the slow ones, so the mean of the others would say nothing of a pick among them all."""
+        row = self._row(loss.mean(axis=1), solved.mean(axis=1), loss.rank(axis=1, method="min").mean(axis=1))
+        return dict.fromkeys(row, np.nan) if self._references.stopped[loss.index].any() else row
 
     def _row_of_scores(self, scores: pd.DataFrame) -> dict[str, float]:
         picks = scores["algorithm"].dropna()

@@ -158,6 +158,14 @@ def test_a_gain_that_holds_however_the_stopped_runs_end_is_a_win():
     assert result.beats_single_best
 
 
+def test_a_random_pick_among_stopped_runs_has_no_score():
+    runs, features = niches(30)
+    with pytest.warns(DataWarning, match="stopped"):
+        result = evaluate(Scenario(runs.mask(runs > 30, np.inf), features, cutoff=CUTOFF, limits=30), NEAREST, folds=3)
+    assert result.table.loc["random pick"].isna().all()  # The finished runs alone would make it the virtual best.
+    assert "nan" not in str(result).lower()
+
+
 def test_stopped_runs_alone_cannot_be_scored():
     scenario = Scenario(table(np.full((4, 2), np.inf)), cutoff=CUTOFF, limits=1)
     for protocol in (evaluate, evaluate_completion):
