@@ -113,13 +113,22 @@ def _summary(facts: dict[str, Any], objective: Objective) -> str:
         + stopped
         + "{never_run:,} never run; {repeated:,} run more than once",
         "Failed runs": ", ".join(f"{count:,} {kind}" for kind, count in facts["failures"].items()),
-        "Features": "{features:,} of instances ({default_features:,} by default), {algorithm_features:,} of algorithms",
+        "Features": _features_line(facts),
         "Folds": ("{folds}" if facts["folds"] else "none given") + ("; {groups:,} groups" if facts["groups"] else ""),
         "Virtual best": "{virtual_best:.6g}" + (", among the known runs" if is_partial else ""),
     }
     if np.isnan(facts["virtual_best"]):
         del lines["Virtual best"]
     return "\n".join(f"{label:<14}{line.format(**facts)}" for label, line in lines.items() if line)
+
+
+def _features_line(facts: dict[str, Any]) -> str:
+    line = f"{facts['features']:,} for each instance" if facts["features"] else "none for the instances"
+    if facts["default_features"] != facts["features"]:
+        line += f", of which {facts['default_features']:,} come from the default steps"
+    if facts["algorithm_features"]:
+        line += f"; {facts['algorithm_features']:,} for each algorithm"
+    return line
 
 
 def _columns_by_role(roles: Mapping[str, str]) -> str:
@@ -175,16 +184,19 @@ def _problems(scenario: Scenario) -> list[str]:
         "features that are mostly missing": (features.isna().mean() > 0.5) & (features.nunique() > 1),
     }
     problems = [f"{text}: {hit.sum():,} ({listing(hit.index[hit], 3)})" for text, hit in findings.items() if hit.any()]
+    if len(scenario.algorithms) == 1:
+        problems.append(f"{listing(scenario.algorithms)} is the only algorithm, so there is nothing to select")
     return [*problems, *_objective_problems(scenario), *_feature_problems(features)]
 
 
 def _objective_problems(scenario: Scenario) -> Iterator[str]:
     runs = scenario.runs
     longest = runs.value[runs.finished].max(initial=0)
+    has_stopped_runs = scenario.stopped.any(axis=None)  # Short limits give short times under any cutoff.
     if scenario.cutoff is None:
         if not runs.finished.all():
             yield "there is no cutoff, so a failed run counts as the worst value in the table"
-    elif runs.finished.sum() >= _ENOUGH_RUNS and 2 * longest < scenario.cutoff:
+    elif runs.finished.sum() >= _ENOUGH_RUNS and 2 * longest < scenario.cutoff and not has_stopped_runs:
         yield f"the cutoff of {scenario.cutoff:g} is far above every time, since the longest is {longest:g}"
 
 

@@ -46,6 +46,20 @@ def test_the_loaders_warnings_are_part_of_the_result(alors):
     assert not result.stderr
 
 
+@pytest.mark.parametrize(("other", "is_noted"), [("2", True), (">3", False)])
+def test_short_times_cast_doubt_on_the_cutoff_unless_runs_were_stopped(alors, tmp_path, other, is_noted):
+    rows = "".join(f"i{i},1.{i},{other}\n" for i in range(12))
+    (tmp_path / "short.csv").write_text(f"instance,a,b\n{rows}")
+    assert ("far above every time" in alors("info", "short.csv", "--cutoff", 100).stdout) == is_noted
+
+
+def test_a_table_of_features_given_as_runs_shows_as_one_algorithm(alors, tmp_path):
+    (tmp_path / "sizes.csv").write_text("instance,nodes\nx,1\ny,2\nz,3\n")
+    shown = alors("info", "sizes.csv", "--features", "costs.csv").stdout
+    assert "'nodes' is the only algorithm" in shown
+    assert "1 for each instance\n" in shown
+
+
 def test_example(alors):
     assert "superlu" in alors("info", "example").stdout
 
