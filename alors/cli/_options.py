@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from alors.errors import InputError
+from alors.running.units import parse_time
 from alors.support.files import writable
 from aslib_loaders.tables.table import is_csv
 
@@ -16,6 +17,20 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Seed of the random choices."
 )
+
+
+class Seconds(click.FloatRange):
+    """A positive number, or a time with its unit as a portfolio file and `collect --budget` take it."""
+
+    def __init__(self) -> None:
+        super().__init__(0, min_open=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            seconds = float(value)
+        except ValueError:
+            seconds = parse_time(value, param.opts[0] if param else "it")
+        return super().convert(seconds, param, ctx)
 
 
 def output_option(help: str) -> Callable[..., Any]:

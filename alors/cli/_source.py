@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from alors.cli._exclude import exclude_option, excluded
+from alors.cli._options import Seconds
 from alors.data.scenario import Scenario
 from alors.errors import InputError
 from alors.inference.model_file import is_model
@@ -36,7 +37,7 @@ def _parsed_roles(_: click.Context, __: click.Parameter, settings: tuple[str, ..
 # Each is a keyword of the loaders that take it, and None unless the user gives it.
 _OPTIONS: dict[str, dict[str, Any]] = {
     "features": {"metavar": "FILE", "help": "Table of the instances' features."},
-    "cutoff": {"metavar": "SECONDS", "type": click.FloatRange(0, min_open=True), "help": "Time limit of the runs."},
+    "cutoff": {"metavar": "TIME", "type": Seconds(), "help": "Time limit of the runs, such as 3600 or 1h."},
     "maximize": {"is_flag": True, "help": "Whether higher or lower values are better; a table's default is lower."},
     "par": {"metavar": "K", "type": click.FloatRange(1), "help": "A failure costs K cutoffs.  [default: 10]"},
     "measure": {"metavar": "NAME", "help": "Performance measure, where the source has several."},

@@ -8,7 +8,7 @@ import pandas as pd
 
 from alors.cli._messages import note
 from alors.cli._model import load_advice, runs_option
-from alors.cli._options import json_option, refuse_options, seed_option, table_option
+from alors.cli._options import Seconds, json_option, refuse_options, seed_option, table_option
 from alors.cli._output import give_rows, working
 from alors.cli._source import load_source, only, unread_source_options
 from alors.errors import InputError
@@ -23,7 +23,7 @@ _OVER_BUDGET = "No useful run that is left fits the budget."
 @click.argument("features", required=False)
 @runs_option
 @click.option("-n", metavar="N", type=click.IntRange(1), help="The most runs.")
-@click.option("--budget", metavar="SECONDS", type=click.FloatRange(0, min_open=True), help="The most time for them.")
+@click.option("--budget", metavar="TIME", type=Seconds(), help="The most time for them, such as 3600 or 1h.")
 @click.option("--costs", metavar="FILE", help="Run times, as a table of runs or as the columns algorithm and time.")
 @table_option("-o", "--output", help="Write the runs to this CSV file.")
 @json_option

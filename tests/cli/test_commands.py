@@ -148,7 +148,15 @@ def test_suggest_under_a_budget_with_given_costs(answer, costs):
     assert [(row["algorithm"], row["expected_time"]) for row in rows] == [("steady", 2)]
 
 
+def test_times_may_have_units(answer):
+    with_units = answer("suggest", *SPARSE[:-1], "1m40s", "--budget", "5m")
+    assert with_units
+    assert with_units == answer("suggest", *SPARSE, "--budget", 300)
+
+
 MISTAKES = [
+    ("info runs.csv --cutoff long", "", "--cutoff must be a positive time"),
+    ("suggest runs.model --budget 2weeks", "", "--budget must be a positive time"),
     ("evaluate runs.model", "", "runs.model is a model"),
     ("fit given -o kept", "instance,a,b\nx,1,2\ny,1\n", "given, line 3"),
     ("fit given -o kept", "instance,a,b\nx,,\n", "no runs"),
