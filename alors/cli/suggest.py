@@ -78,8 +78,9 @@ def _for_instances(
 ) -> pd.DataFrame:
     refuse_options(["seed"], "with a model, whose suggestions are not random")
     model = load_model(source)
-    features = only(given, ["features"], "a model").get("features")
-    advice = load_advice(model, features, runs)
-    times = read_run_costs(costs, advice.instances, pd.Index(model.names.given_algorithms)) if costs else None
+    only(given, ["features", "exclude"], "a model")
+    advice = load_advice(model, given.get("features"), runs, given.get("exclude", ()))
+    algorithms = pd.Index(advice.model.names.given_algorithms)
+    times = read_run_costs(costs, advice.instances, algorithms) if costs else None
     with working("choosing"):
         return advice.suggest(n, budget, times)

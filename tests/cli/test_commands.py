@@ -148,6 +148,12 @@ def test_suggest_under_a_budget_with_given_costs(answer, costs):
     assert [(row["algorithm"], row["expected_time"]) for row in rows] == [("steady", 2)]
 
 
+def test_suggest_leaves_out_what_is_excluded_from_a_model(answer):
+    Path("costs.csv").write_text("algorithm,time\nleft,9\n=right,9\nsteady,2\n")
+    rows = answer("suggest", "scores.model", "new.csv", "-n", 3, "--exclude", "left", "--costs", "costs.csv")
+    assert {row["algorithm"] for row in rows} == {"=right", "steady"}
+
+
 def test_times_may_have_units(answer):
     with_units = answer("suggest", *SPARSE[:-1], "1m40s", "--budget", "5m")
     assert with_units
