@@ -10,6 +10,7 @@ import click
 import pandas as pd
 
 from alors.cli._exclude import exclude_option, excluded
+from alors.cli._file_kinds import MODEL, expecting
 from alors.errors import InputError, listing, warn
 from alors.inference.model import Model
 from alors.inference.model_file import load_model
@@ -19,14 +20,19 @@ from aslib_loaders.new_instances import load_features, runs_like
 _HELP = """MODEL is a file that fit wrote. FEATURES is a table with a row per instance; an ASlib folder, zip or name;
 a test folder of the 2017 challenge; or 'example'. With --runs it may be left out."""
 
-runs_option = click.option("--runs", metavar="FILE", help="Runs already made on the new instances, wide or long.")
+runs_option = click.option(
+    "--runs",
+    metavar="FILE",
+    callback=expecting("a table of runs"),
+    help="Runs already made on the new instances, wide or long.",
+)
 
 
 def model_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add MODEL, FEATURES and --runs; the command receives `advice`."""
 
-    @click.argument("model")
-    @click.argument("features", required=False)
+    @click.argument("model", callback=expecting(MODEL))
+    @click.argument("features", required=False, callback=expecting("a table of features"))
     @runs_option
     @exclude_option
     @functools.wraps(command)

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from alors.cli._exclude import exclude_option, excluded
+from alors.cli._file_kinds import MODEL, PORTFOLIO, expecting
 from alors.cli._options import Seconds
 from alors.data.scenario import Scenario
 from alors.errors import InputError
@@ -36,7 +37,11 @@ def _parsed_roles(_: click.Context, __: click.Parameter, settings: tuple[str, ..
 
 # Each is a keyword of the loaders that take it, and None unless the user gives it.
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "features": {"metavar": "FILE", "help": "Table of the instances' features."},
+    "features": {
+        "metavar": "FILE",
+        "callback": expecting("a table of features"),
+        "help": "Table of the instances' features.",
+    },
     "cutoff": {"metavar": "TIME", "type": Seconds(), "help": "Time limit of the runs, such as 3600 or 1h."},
     "maximize": {"is_flag": True, "help": "Whether higher or lower values are better; a table's default is lower."},
     "par": {"metavar": "K", "type": click.FloatRange(1), "help": "A failure costs K cutoffs.  [default: 10]"},
@@ -87,7 +92,7 @@ def unread_source_options(command: Callable[..., None]) -> Callable[..., None]:
     decorated: Callable[..., None] = exclude_option(wrapped)
     for name, settings in reversed(_OPTIONS.items()):
         decorated = click.option(_flag(name), f"source_{name}", default=None, **settings)(decorated)
-    return click.argument("source")(decorated)
+    return click.argument("source", callback=expecting("a source of runs", PORTFOLIO, MODEL))(decorated)
 
 
 def _flag(name: str) -> str:
@@ -106,7 +111,7 @@ def load_source(source: str, given: dict[str, Any]) -> Scenario:
 
 def _read_source(source: str, given: dict[str, Any]) -> Scenario:
     if is_model(source):
-        raise InputError(f"{source} is a model, not a source of runs; recommend, schedule and suggest take it")
+        raise InputError(f"{source} is a model, not a source of runs; recommend, schedule, solve and suggest take it")
     if source.startswith("openml:"):
         return _load_openml(source.removeprefix("openml:"), given)
     if source == "example" and not os.path.isfile(source):

@@ -9,6 +9,7 @@ import click
 from alors.cli._cluster import connection
 from alors.cli._collection import Progress, failure_notes, summary, summary_text
 from alors.cli._exclude import exclude_option, excluded
+from alors.cli._file_kinds import PORTFOLIO, expecting
 from alors.cli._messages import note
 from alors.cli._options import json_option, refuse_options, seed_option
 from alors.cli._output import echo_json
@@ -26,7 +27,7 @@ _SHORTEST_LIMIT = 0.01  # Linux counts CPU time in ticks of this many seconds.
 
 
 @click.command()
-@click.argument("path", metavar="PORTFOLIO")
+@click.argument("path", metavar="PORTFOLIO", callback=expecting(PORTFOLIO))
 @click.option("--budget", metavar="TIME", help="CPU time for all runs, earlier ones included, such as 90s, 20m or 2h.")
 @click.option("--jobs", type=int, default=1, show_default=True, help="Runs to make at once; -1 is one per core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Make the runs on the Dask cluster with this scheduler.")

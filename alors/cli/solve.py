@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from alors.cli._exclude import exclude_option, excluded
+from alors.cli._file_kinds import MODEL, PORTFOLIO, expecting
 from alors.cli._messages import last_words, note, show_warning
 from alors.errors import InputError, listing
 from alors.inference.model import Model
@@ -21,8 +22,8 @@ _UNSOLVED = 124  # The exit code of the command `timeout`.
 
 
 @click.command()
-@click.argument("portfolio_path", metavar="PORTFOLIO")
-@click.argument("model_path", metavar="MODEL")
+@click.argument("portfolio_path", metavar="PORTFOLIO", callback=expecting(PORTFOLIO))
+@click.argument("model_path", metavar="MODEL", callback=expecting(MODEL))
 @click.argument("instance", type=click.Path(path_type=Path))
 @click.option("--cores", metavar="K", type=click.IntRange(1), default=1, help="Run up to K solvers at once.")
 @exclude_option

@@ -6,6 +6,7 @@ from typing import Any
 import click
 import pandas as pd
 
+from alors.cli._file_kinds import expecting
 from alors.cli._messages import note
 from alors.cli._model import load_advice, runs_option
 from alors.cli._options import Seconds, json_option, refuse_options, seed_option, table_option
@@ -20,7 +21,7 @@ _OVER_BUDGET = "No useful run that is left fits the budget."
 
 @click.command()
 @unread_source_options
-@click.argument("features", required=False)
+@click.argument("features", required=False, callback=expecting("a table of features"))
 @runs_option
 @click.option("-n", metavar="N", type=click.IntRange(1), help="The most runs.")
 @click.option("--budget", metavar="TIME", type=Seconds(), help="The most time for them, such as 3600 or 1h.")

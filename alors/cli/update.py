@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 import pandas as pd
 
+from alors.cli._file_kinds import MODEL, PORTFOLIO, expecting
 from alors.cli._messages import note
 from alors.cli._options import json_option, output_option
 from alors.cli._output import echo_json, working
@@ -18,9 +19,15 @@ from aslib_loaders.new_instances import runs_like
 
 
 @click.command()
-@click.argument("model_path", metavar="MODEL", type=click.Path(path_type=Path))  # A Path may also be the output.
-@click.argument("runs")
-@click.option("--features", metavar="FILE", help="Table of the new instances' features.")
+# As a Path, the model may also be the output.
+@click.argument("model_path", metavar="MODEL", type=click.Path(path_type=Path), callback=expecting(MODEL))
+@click.argument("runs", callback=expecting("a source of runs", PORTFOLIO))
+@click.option(
+    "--features",
+    metavar="FILE",
+    callback=expecting("a table of features"),
+    help="Table of the new instances' features.",
+)
 @output_option("The model file to write, which may be MODEL itself.")
 @json_option
 def update(model_path: Path, runs: str, features: str | None, output: Path, as_json: bool) -> None:

@@ -18,6 +18,7 @@ from alors.running.jobs import KEPT_BYTES, Job
 from alors.running.units import parse_memory, parse_time
 from alors.support.files import PathLike
 
+JOURNAL_SUFFIX = ".journal.jsonl"
 _REQUIRED = {"cutoff": "cutoff = 60", "algorithms": '[algorithms] and then minisat = "minisat {instance}"'}
 _KEYS = (
     "instances",
@@ -60,7 +61,7 @@ class Portfolio:
 
     @property
     def journal_path(self) -> Path:
-        return self.path.with_suffix(".journal.jsonl")
+        return self.path.with_suffix(JOURNAL_SUFFIX)
 
     def without(self, algorithms: Collection[str]) -> "Portfolio":
         kept = {name: command for name, command in self.algorithms.items() if name not in algorithms}
