@@ -74,6 +74,8 @@ def _blamed_on(file: str | None) -> Iterator[None]:
 def _without_labels(features: pd.DataFrame, model: Model, file: str) -> pd.DataFrame:
     """A table laid out like the training one also has the columns of --groups and --fold-column."""
     names = model.names
+    if not names.features and not features.columns.empty:
+        raise InputError(f"the model was fitted without features, so it cannot use {file}; fit it with --features")
     spare = features.columns.difference(names.features)
     if 0 < len(spare) <= names.label_columns and set(names.features) <= set(features.columns):
         warn(f"{file}: {listing(spare)} is no feature of the model; it is taken for groups or folds, and not used")

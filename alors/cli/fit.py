@@ -9,7 +9,7 @@ from alors.cli._options import json_option, output_option, seed_option
 from alors.cli._output import echo_json, objective, working
 from alors.cli._source import source_options
 from alors.data.scenario import Scenario
-from alors.errors import InputError
+from alors.errors import InputError, warn
 from alors.selectors.names import SELECTORS
 
 
@@ -39,11 +39,13 @@ def fit(scenario: Scenario, output: Path, selector: str, steps: str | None, as_j
         model.steps = steps if steps in ("auto", "default", "all") else [name.strip() for name in steps.split(",")]
     with working("fitting"):
         model.fit(scenario).save(output)
+    if not scenario.runs.finished.any():
+        warn("no run finished, so the model's advice is arbitrary; alors info shows how the runs ended")
     features = scenario.features_of(model.feature_steps_)
     sizes = {"instances": len(scenario.instances), "algorithms": len(scenario.algorithms)}
     size = f"{sizes['instances']:,} instances × {sizes['algorithms']:,} algorithms"
     note(f"Wrote {output}, learnt from {size}, {objective(scenario)}.")
-    note(_reliance(scenario, model.feature_steps_, features))
+    note(_reliance(scenario, model.feature_steps_, model.model_.encoder.names))
     if as_json:
         echo_json({"model": str(output), **sizes, "feature_steps": model.feature_steps_, "features": features})
 

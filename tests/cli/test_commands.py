@@ -52,6 +52,22 @@ def test_fit_takes_steps(answer):
     assert answer("fit", "example", "--steps", "structure", "-o", "model")["feature_steps"] == ["size", "structure"]
 
 
+def test_fit_counts_the_features_that_info_lists(alors, answer):
+    pd.read_csv("features.csv", dtype=str).assign(constant=1).to_csv("more.csv", index=False)
+    assert "uses 1 of 2 features" in alors("fit", "runs.csv", "--features", "more.csv", "-o", "model").stderr
+    assert answer("info", "model")["features"] == ["x"]
+
+
+def test_fit_warns_if_no_run_finished(alors):
+    assert "no run finished" in alors("fit", *TIMED[:-1], 1, "-o", "model").stderr
+    assert "no run finished" not in alors("fit", *TIMED, "-o", "model").stderr
+
+
+def test_a_model_without_features_says_so_when_it_gets_some(alors):
+    alors("fit", "runs.csv", "--cutoff", 100, "-o", "model")
+    assert "fitted without features" in alors("recommend", "model", "new.csv").stderr
+
+
 def test_recommend_top(answer):
     rows, model = answer("recommend", "runs.model", "new.csv", "--top", 9), Alors.load("runs.model")
     assert [(row["rank"], row["algorithm"]) for row in rows[:3]] == [(1, "left"), (2, "steady"), (3, "=right")]
