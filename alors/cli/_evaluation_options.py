@@ -35,9 +35,23 @@ def selector_option(help: str, required: bool = False) -> Callable[..., Any]:
 
 def _find_modules_here(_: click.Context, __: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
     """Let MODULE:NAME import from the working directory, after every installed package."""
+    for name in names:
+        _refuse_misspelling(name)
     if any(":" in name for name in names) and os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
     return names
+
+
+def _refuse_misspelling(name: str) -> None:
+    module, colon, member = name.partition(":")
+    if "," in name:
+        raise click.BadParameter(f"{name!r} names several selectors; give --selector once for each")
+    if colon and "/" in module:
+        raise click.BadParameter(f"in {name!r}, give the module's name and not a path; put its folder on PYTHONPATH")
+    if colon and module.endswith(".py") and os.path.isfile(module):
+        raise click.BadParameter(f"leave out the ending .py, as in {module.removesuffix('.py')}:{member}")
+    if not colon and "." in name:
+        raise click.BadParameter(f"a selector of your own is written MODULE:NAME, and {name!r} has no colon")
 
 
 def checked_output(path: Path, suffixes: tuple[str, ...]) -> None:
