@@ -5,7 +5,7 @@ import os
 
 import numpy as np
 import pytest
-from made_portfolios import BURN, calls, journal_runs, python, shell, write_portfolio
+from made_portfolios import BURN, calls, journal_runs, python, shell, started, write_portfolio
 
 from alors import DataWarning
 from aslib_loaders import load_portfolio
@@ -115,6 +115,20 @@ def test_correcting_the_exit_codes_costs_no_run(alors, tmp_path):
     solvers = {"one": shell("exit 10")}
     assert "exit code 10 is not listed" in alors("collect", write_portfolio(tmp_path, solvers, ["a"])).stderr
     assert statuses(load_portfolio(write_portfolio(tmp_path, solvers, [], keys=SAT))) == {"one a": "ok"}
+
+
+def test_a_command_that_only_fails_is_told_while_the_runs_go_on(tmp_path):
+    solvers = {"uneven": shell('exit $(cat "$1")'), "unlisted": shell('[ "${1##*/}" != e ] || sleep 25; exit 10')}
+    path = write_portfolio(tmp_path, solvers, {"a": "0", "b": "1", "c": "1", "d": "1", "e": "1"})
+    with started("collect", path) as process:
+        warning = next(line for line in process.stderr if line.startswith("Warning"))
+        assert "unlisted has failed 3 times and never succeeded: its exit code 10 is not listed" in warning
+        assert len(journal_runs(tmp_path)) < 10
+
+
+def test_a_command_that_has_succeeded_raises_no_alarm(alors, tmp_path):
+    path = write_portfolio(tmp_path, {"uneven": shell('exit $(cat "$1")')}, {"a": "0", "b": "1", "c": "1", "d": "1"})
+    assert "never succeeded" not in alors("collect", path).stderr
 
 
 @pytest.mark.parametrize(("honest", "expected"), [(["x", "y"], ["wrong", "ok", "ok"]), (["x"], ["wrong", "wrong"])])
