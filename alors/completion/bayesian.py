@@ -58,9 +58,8 @@ class Bayesian(Completion):
             # A Gaussian on normal scores underrates rare disasters, which decide a mean. Similar instances have them.
             forest = similar.half_sample_forest(2 * _TREES, rng.randint(2**31))
             theirs = similar.mixture(belief, similar.neighbourhoods(self._factors(belief), forest))
-            runs = np.broadcast_to((~observed.never_run).sum(axis=1, keepdims=True), known.shape)
-            belief = belief.mixed(theirs, observed.never_run * _share_of_neighbours(runs))
-            held_out = held_out.mixed(theirs[known], _share_of_neighbours(runs[known] - 1))
+            belief = belief.mixed(theirs, observed.never_run * _share_of_neighbours(belief, theirs))
+            held_out = held_out.mixed(theirs[known], _share_of_neighbours(held_out, theirs[known]))
         return replace(belief, widening=calibrated_widening(held_out, observed.loss[known]))
 
     def _gaussians(
@@ -106,9 +105,9 @@ class Bayesian(Completion):
         return low_rank(table, min(self.n_factors, belief.mean.shape[1]))[0]
 
 
-def _share_of_neighbours(runs: np.ndarray) -> np.ndarray:
-    """Similar instances are worth about two of an instance's own runs, and the Gaussian without any runs about one."""
-    return 2 / (3 + runs)
+def _share_of_neighbours(own: Belief, theirs: Belief) -> np.ndarray:
+    """Each guess counts by its precision, so similar instances cannot blur what an instance's own runs make clear."""
+    return own.sd**2 / (own.sd**2 + theirs.sd**2)
 
 
 def _standardised(view: np.ndarray) -> np.ndarray:

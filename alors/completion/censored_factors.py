@@ -13,7 +13,7 @@ from alors.inference.normal import evidence
 from alors.support.numerics import flat, known_mean, low_rank, outer_rows
 
 _FIRST_NOISE = 0.2  # a start only: a fifth of the scores' variance
-_LEAST_NOISE = 1e-3  # It keeps the updates stable when two algorithms are identical.
+_LEAST_NOISE = 1e-6  # It keeps the updates stable when two algorithms are identical.
 _NOISE_PRIOR_CELLS = 10  # A column's noise is shrunk toward that of all columns, as if by this many more cells.
 _DAMPING = 0.7  # Censored cells of one row move together, and would overshoot with full steps.
 
