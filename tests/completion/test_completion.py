@@ -223,3 +223,17 @@ def test_heavy_tails_of_a_quality_do_not_blur_the_order(shape):
     part = Scenario(losses).hide(0.4)
     cells = Bayesian(random_state=0).fit(part).uncertainty(level=0.01)["low"].unstack()
     assert cells.corrwith(losses, axis=1, method="spearman").mean() > 0.85
+
+
+@pytest.mark.parametrize("size", [0.003, 0.02])
+def test_small_differences_are_found_beside_large_ones_between_instances(size):
+    """As in bin packing, an instance sets the level of all its values, and the algorithms differ by a sliver of it."""
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(600, 5))
+    level = np.exp(0.35 * (features[:, 0] + rng.normal(size=600)))
+    differences = np.linspace(0, 2, 6) + 0.7 * features[:, 1:3] @ rng.normal(size=(2, 6)) + rng.normal(0, 0.5, (600, 6))
+    values = level[:, None] * (1 + size * differences)
+    part = Scenario(table(values), table(features, columns="f")).hide(0.8, 0)
+    picks = Bayesian(random_state=0).fit(part).complete().to_numpy().argmin(axis=1)
+    regrets = values - values.min(axis=1, keepdims=True)
+    assert regrets[np.arange(600), picks].mean() < regrets.mean(axis=0).min()
