@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 
 from alors.collecting.costs import Costs, affordable, believed_times, given_costs, run_list
-from alors.collecting.hopeless import hopeless_instances
-from alors.collecting.progress import Progress
 from alors.completion.bayesian import Bayesian
 from alors.data.scenario import Scenario
 from alors.inference import normal
@@ -13,7 +11,6 @@ from alors.inference.belief import Belief
 
 _QUANTILES = 12
 _JITTER = 0.5  # The runs of one batch cannot learn from each other, so noise keeps them from all making the same bet.
-_HOPELESS_WORTH = 1e-9  # Runs on instances that look hopeless get only the time that no other run can use.
 _OVERHEAD = (
     0.1  # Each run counts as this share of the mean time longer, so that nearly free ones do not take all turns.
 )
@@ -36,9 +33,6 @@ def whole_runs(
         times = given_costs(costs, scenario.instances, scenario.algorithms)
     if budget is not None:
         worth = worth / (times + (_OVERHEAD * times.mean() or 1))
-        if scenario.objective.is_runtime and costs is None:
-            hopeless = hopeless_instances(Progress.of(scenario), scenario.features, int(rng.integers(2**31)))
-            worth[hopeless] *= _HOPELESS_WORTH
 
     order = np.argsort(-_spread_out(worth, known), axis=None, kind="stable")[: (~known).sum()]
     if budget is not None:

@@ -6,6 +6,7 @@ from alors.collecting.costs import check_request
 from alors.collecting.gradient import whole_runs
 from alors.collecting.rounds import runs_within
 from alors.data.scenario import Scenario
+from alors.errors import warn
 
 
 def suggest(
@@ -25,9 +26,9 @@ def suggest(
     Parameters
     ----------
     n, budget
-        The most runs, and the most time that they are expected to take together. Give either or both. Every run gets
-        the whole cutoff, unless there is a budget and the scenario already holds a run with a shorter limit. Then the
-        runs get short limits too. Under a budget, instances that look hopeless come last or are left out.
+        The most runs, and the most time that they are expected to take together. Give either or both. Under a budget,
+        runtimes get limits below the cutoff, and instances that look hopeless are left out. The budget holds only if
+        the runs are stopped at their limits, and a warning says so until the table holds such a run.
     costs : Series or DataFrame, optional
         The time that a run takes, by algorithm or by instance and algorithm; a cell that is absent takes its
         algorithm's mean. A budget needs it with a quality measure. Runs of known cost are never cut short.
@@ -40,11 +41,13 @@ def suggest(
     """
     check_request(n, budget, costs, scenario.objective)
     scenario = scenario.sorted_by_name()
-    if budget is None or costs is not None or not _has_short_limits(scenario):
+    if budget is None or costs is not None:
         return whole_runs(scenario, n, budget, costs, random_state)
-    return runs_within(scenario, n, budget, random_state)
-
-
-def _has_short_limits(scenario: Scenario) -> bool:
-    """Whether the caller's harness is known to keep to limits. One that does not would pass the budget many times."""
-    return bool((scenario.runs.limit < scenario.objective.time_limit).any())
+    runs = runs_within(scenario, n, budget, random_state)
+    cutoff = scenario.objective.time_limit
+    if (runs["limit"] < cutoff).any() and not (scenario.runs.limit < cutoff).any():
+        warn(
+            "the budget holds only if each run is stopped at the time in its column 'limit'; "
+            "for runs that go on to the cutoff, give a number of runs in place of the budget, or give their costs"
+        )
+    return runs

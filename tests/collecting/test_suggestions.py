@@ -8,9 +8,11 @@ from made_scenarios import CUTOFF, latent, noisy_quality, quick, regret, runtime
 from numpy import inf, nan
 from pandas.testing import assert_frame_equal
 
-from alors import InputError, Scenario, suggest
+from alors import DataWarning, InputError, Scenario, suggest
 
 TRAIN, TEST = runtime(), runtime(12, seed=1)
+
+pytestmark = pytest.mark.filterwarnings("ignore:the budget holds only if")
 
 
 @pytest.fixture(scope="module")
@@ -110,30 +112,30 @@ def test_a_new_instance_costs_what_the_known_ones_did(model):
     assert dict(zip(found["algorithm"], found["expected_time"], strict=True)) == {"a0": 2, "a1": 3, "a2": 4}
 
 
-@pytest.mark.parametrize("scenario", [Scenario(TRAIN.performance * nan, cutoff=CUTOFF), TRAIN.hide(0.7)])
-def test_a_budget_holds_for_a_harness_that_knows_no_limits(scenario):
-    suggested = suggest(scenario, budget=1000)
-    assert (suggested["limit"] == CUTOFF).all()
-    assert 300 < sum(min(TRAIN.performance.at[cell], CUTOFF) for cell in cells(suggested)) < 2000
+def test_a_budget_for_an_empty_table_is_spread_over_short_runs():
+    empty = Scenario(TRAIN.performance * nan, cutoff=CUTOFF)
+    suggested = suggest(empty, budget=360)
+    assert len(suggested) >= 179
+    assert suggested["limit"].to_numpy() == pytest.approx(2, rel=0.01)
+    assert suggested["limit"].sum() <= 360
+    few = suggest(empty, 6, budget=360)
+    assert few["instance"].nunique() >= 5
+    assert few["limit"].min() > 55
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_harness_that_has_never_kept_a_limit_is_told_that_the_budget_needs_them():
+    part = TRAIN.hide(0.7)
+    with pytest.warns(DataWarning, match="only if each run is stopped"):
+        suggest(part, budget=500)
+    assert suggest(Scenario(part.performance, cutoff=CUTOFF, limits=3), budget=500)["limit"].min() < CUTOFF
+    assert (suggest(part, budget=500, costs={"a0": 5, "a1": 5, "a2": 5})["limit"] == CUTOFF).all()
 
 
 def test_a_budget_for_a_new_instance_holds_for_a_harness_that_knows_no_limits(model):
     instance = TEST.features.iloc[1]
     assert model.suggest(instance, {"a1": 3}, budget=10).empty
     assert model.suggest(instance, {"a1": 3}, n=2)["expected_time"].min() > 50
-
-
-def test_after_one_short_run_a_budget_is_spread_over_short_runs():
-    runs = TRAIN.performance * nan
-    runs.iloc[0, 0] = inf
-    started = Scenario(runs, cutoff=CUTOFF, limits=2)
-    suggested = suggest(started, budget=360)
-    assert len(suggested) >= 175
-    assert suggested["limit"].to_numpy() == pytest.approx(2, rel=0.05)
-    assert suggested["limit"].sum() <= 360
-    few = suggest(started, 6, budget=360)
-    assert few["instance"].nunique() >= 5
-    assert few["limit"].min() > 55
 
 
 def test_a_number_of_runs_gets_the_cutoff_and_a_quality_no_limit(quality):
