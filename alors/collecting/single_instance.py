@@ -51,7 +51,8 @@ def next_for_instance(
     while len(chosen) != n and (fits := is_open & ~(times > left)).any():
         gains = np.maximum(best[:, None] - losses, 0).mean(axis=0)
         if math.isfinite(left):
-            gains /= times + (_OVERHEAD * left or 1)
+            shares_of_time = np.minimum(times, left) / (left or 1)
+            gains /= shares_of_time + _OVERHEAD
         elif made.never_run.all() and not chosen:
             gains[:] = 0
         pick = by_rank[np.where(fits, gains, -1)[by_rank].argmax()]

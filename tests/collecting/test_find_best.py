@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from alors import Alors, InputError, Scenario
@@ -95,6 +95,7 @@ def test_each_algorithm_runs_once_and_no_longer_than_the_best_so_far(timed):
 
 
 @given(st.floats(0, 7), st.floats(0, 7), st.floats(0, 300))
+@example(position=0, feature=0, budget=3e-306)
 def test_a_budget_for_runtimes_is_never_overspent(timed, position, feature, budget):
     solver = Solver(times_at(position))
     result = timed.find_best(solver, {"x": feature}, budget=budget, n=4)
