@@ -119,7 +119,7 @@ def test_a_hidden_value_does_not_set_the_penalty():
         ({"performance": "runs.csv"}, "must be a DataFrame"),
         ({"performance": RUNS.set_axis(["x", 7, "7"])}, "'7' appears more than once"),
         ({"performance": RUNS.set_axis(["x", None, "y"])}, "entry 2 has no name"),
-        ({"performance": RUNS.astype(object).replace({7: "slow"})}, "'a1' on 'i001' is slow"),
+        ({"performance": RUNS.map(lambda value: "slow" if value == 7 else value)}, "'a1' on 'i001' is slow"),
         ({"performance": -RUNS.replace(inf, 1), "cutoff": 5}, "negative, but 'a1' on 'i000'"),
         ({"features": FEATURES.iloc[:2]}, "no row for 'i002'"),
         ({"cutoff": -1}, "positive number"),

@@ -165,7 +165,7 @@ def test_the_recommender_runs_only_what_it_chose(selector, k, monkeypatch):
     assert sum(runs) == k * len(pairs)
     assert list(predicted.index) == pairs
     assert list(predicted) == pytest.approx([every.loc[i, names].mean() for i, names in enumerate(chosen.to_numpy())])
-    assert predicted["new", "new"].item() == pytest.approx(ratings.values.mean())
+    assert predicted.iloc[pairs.index(("new", "new"))] == pytest.approx(ratings.values.mean())
     assert model.predict([]).empty
 
 
