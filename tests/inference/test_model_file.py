@@ -274,7 +274,7 @@ def test_any_changed_or_missing_member_is_refused(path):
         ('"decision"', '"recommend"'),
         ('"objective.cutoff": 100.0', '"objective.cutoff": "100"'),
         ('"names.algorithms": [', '"names.algorithms": ["one more", '),
-        ('"names.measure": "runtime"', '"names.measure": ' + "[" * 5000 + "]" * 5000),
+        ('"names.measure": "runtime"', '"names.measure": ' + "[" * 10**6 + "]" * 10**6),
     ],
     ids=range(8),
 )
