@@ -35,13 +35,13 @@ def serve() -> None:
             line = sys.stdin.readline()
             if not line.endswith("\n"):
                 return
-            _send(_run(Job(*json.loads(line)), events))
+            _send(_run(Job(*json.loads(line)), events), sys.stdout.fileno())
 
 
-def _send(message: object) -> None:
+def _send(message: object, descriptor: int) -> None:
     line = json.dumps(message).encode() + b"\n"
     while line:  # A buffer would complain at exit if alors is gone.
-        line = line[os.write(sys.stdout.fileno(), line) :]
+        line = line[os.write(descriptor, line) :]
 
 
 class _Events:
@@ -96,7 +96,6 @@ class _Run:
         assert self.process.stdout and self.process.stderr
         self.stdout = Stream(self.process.stdout.fileno(), job.kept, job.pattern, copy)
         self.stderr = Stream(self.process.stderr.fileno(), KEPT_BYTES)
-        _send(self.process.pid)
 
     def follow(self, events: _Events) -> Outcome:
         """Wait until the program ends or passes a limit. Whatever it leaves running is killed."""
@@ -171,7 +170,13 @@ class _Run:
 
 def _start(job: Job) -> subprocess.Popen[bytes]:
     """The program gets a session of its own, so that a script's `kill 0` does not reach the supervisor."""
-    with open(job.stdin or os.devnull, "rb") as stdin:
+
+    def prepare() -> None:
+        """The new process reports its own id, so that alors has it however early the supervisor is killed."""
+        process_tree.die_with_parent()
+        _send(os.getpid(), replies.fileno())
+
+    with open(job.stdin or os.devnull, "rb") as stdin, open(os.dup(sys.stdout.fileno()), "wb") as replies:
         return subprocess.Popen(
             job.words,
             cwd=job.folder,
@@ -179,5 +184,5 @@ def _start(job: Job) -> subprocess.Popen[bytes]:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
-            preexec_fn=process_tree.die_with_parent,
+            preexec_fn=prepare,
         )

@@ -1,6 +1,5 @@
 """Limits and measurements, on real processes."""
 
-import os
 import signal
 import sys
 
@@ -93,18 +92,10 @@ def test_a_script_that_signals_its_group_does_not_reach_the_supervisor(run):
     assert run("true").exit_code == 0
 
 
-def test_a_killed_supervisor_takes_its_solver_along(tmp_path):
-    script = "sleep 1000 & echo $! >> pids; echo $$ >> pids; echo $PPID > supervisor; wait"
-
-    def kill_supervisor():
-        noted = tmp_path / "supervisor"
-        if noted.exists() and noted.read_text():
-            os.kill(int(noted.read_text()), signal.SIGKILL)
-            noted.unlink()
-        return False
-
-    with Supervisor() as supervisor, pytest.raises(ChildProcessError):
-        supervisor.run(Job(["sh", "-c", script], str(tmp_path), 60), kill_supervisor)
+@pytest.mark.parametrize("delay", ["", "sleep 0.2;"], ids=["at once", "later"])
+def test_a_killed_supervisor_takes_its_solver_along(run, tmp_path, delay):
+    with pytest.raises(ChildProcessError):
+        run(f"sleep 1000 & echo $! >> pids; echo $$ >> pids; {delay} kill -KILL $PPID; wait")
     wait_until(lambda: are_gone(noted_pids(tmp_path, 2)))
 
 
