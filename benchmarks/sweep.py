@@ -16,9 +16,9 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from alors import DataWarning, Scenario, benchmark
-from alors.cli._messages import progress_bar
-from alors.cli._options import jobs_options
 from alors.cli.benchmark import load_sources
+from alors.cli.messages import progress_bar
+from alors.cli.options import jobs_options
 from alors.evaluation import Benchmark
 from alors.evaluation.resuming import run_resuming
 from alors.support.progress import reporting

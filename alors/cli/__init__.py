@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from alors import __version__
-from alors.cli._messages import progress_bar, show_warning
+from alors.cli.messages import progress_bar, show_warning
 from alors.errors import DataWarning, InputError
 from alors.support.memory import reserve_blas_memory
 from alors.support.progress import reporting

@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from alors import evaluation
-from alors.cli._evaluation_options import checked_output, cores_option, folds_option, selector_option
-from alors.cli._messages import note
-from alors.cli._options import jobs_options, json_option, seed_option
-from alors.cli._output import echo_json
-from alors.cli._source import load_source, unread_source_options
+from alors.cli.evaluation_options import checked_output, cores_option, folds_option, selector_option
+from alors.cli.messages import note
+from alors.cli.options import jobs_options, json_option, seed_option
+from alors.cli.output import echo_json
+from alors.cli.source import load_source, unread_source_options
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing
 from alors.evaluation.benchmark_results import PLOT_SUFFIXES, TABLE_SUFFIXES

@@ -6,13 +6,13 @@ from contextlib import closing, contextmanager
 
 import click
 
-from alors.cli._cluster import connection
-from alors.cli._collection import Progress, failure_notes, summary, summary_text
-from alors.cli._exclude import exclude_option, excluded
-from alors.cli._file_kinds import PORTFOLIO, expecting
-from alors.cli._messages import note
-from alors.cli._options import json_option, refuse_options, seed_option
-from alors.cli._output import echo_json
+from alors.cli.cluster import connection
+from alors.cli.collection import Progress, failure_notes, summary, summary_text
+from alors.cli.exclude import exclude_option, excluded
+from alors.cli.file_kinds import PORTFOLIO, expecting
+from alors.cli.messages import note
+from alors.cli.options import json_option, refuse_options, seed_option
+from alors.cli.output import echo_json
 from alors.errors import InputError, warn
 from alors.running.collector import Chooser, Collector
 from alors.running.journal import Journal

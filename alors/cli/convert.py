@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from alors.cli._messages import note
-from alors.cli._options import output_option
-from alors.cli._source import source_options
+from alors.cli.messages import note
+from alors.cli.options import output_option
+from alors.cli.source import source_options
 from alors.data.scenario import Scenario
 from aslib_loaders import write_aslib
 

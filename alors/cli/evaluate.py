@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import click
 import pandas as pd
 
-from alors.cli._evaluation_options import checked_output, cores_option, folds_option, selector_option
-from alors.cli._messages import note
-from alors.cli._options import jobs_options, json_option, refuse_options, seed_option, table_option
-from alors.cli._output import echo_json
-from alors.cli._source import load_source, unread_source_options
+from alors.cli.evaluation_options import checked_output, cores_option, folds_option, selector_option
+from alors.cli.messages import note
+from alors.cli.options import jobs_options, json_option, refuse_options, seed_option, table_option
+from alors.cli.output import echo_json
+from alors.cli.source import load_source, unread_source_options
 from alors.data.scenario import Scenario
 from alors.errors import InputError, warn
 from alors.evaluation import Comparison, Evaluation, compare, evaluate_completion

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from alors.cli._messages import note
-from alors.cli._options import json_option, output_option, seed_option
-from alors.cli._output import echo_json, objective, working
-from alors.cli._source import source_options
+from alors.cli.messages import note
+from alors.cli.options import json_option, output_option, seed_option
+from alors.cli.output import echo_json, objective, working
+from alors.cli.source import source_options
 from alors.data.scenario import Scenario
 from alors.errors import InputError, warn
 from alors.selectors.names import SELECTORS

@@ -9,10 +9,10 @@ import click
 import numpy as np
 import pandas as pd
 
-from alors.cli._model_info import or_model
-from alors.cli._options import json_option
-from alors.cli._output import echo_json
-from alors.cli._source import source_options
+from alors.cli.model_info import or_model
+from alors.cli.options import json_option
+from alors.cli.output import echo_json
+from alors.cli.source import source_options
 from alors.data.objective import Objective
 from alors.data.runs import Status
 from alors.data.scenario import Scenario

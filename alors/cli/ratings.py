@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from alors.cli._messages import note
-from alors.cli._options import jobs_options, json_option, refuse_options, seed_option
-from alors.cli._output import echo_json
+from alors.cli.messages import note
+from alors.cli.options import jobs_options, json_option, refuse_options, seed_option
+from alors.cli.output import echo_json
 from alors.errors import InputError, require_known
 from alors.ratings import ErrorTable, Pool, Ratings, Study, study
 from alors.support.files import atomic

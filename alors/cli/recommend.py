@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from alors.cli._messages import note
-from alors.cli._model import model_options
-from alors.cli._options import json_option, table_option
-from alors.cli._output import give_rows
+from alors.cli.messages import note
+from alors.cli.model_input import model_options
+from alors.cli.options import json_option, table_option
+from alors.cli.output import give_rows
 from alors.inference.model import Model
 from alors.selectors.advice import Advice
 

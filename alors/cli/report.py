@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from alors.cli._messages import note
-from alors.cli._options import jobs_options, json_option, output_option, refuse_input, seed_option
-from alors.cli._output import echo_json
-from alors.cli._source import load_source, unread_source_options
+from alors.cli.messages import note
+from alors.cli.options import jobs_options, json_option, output_option, refuse_input, seed_option
+from alors.cli.output import echo_json
+from alors.cli.source import load_source, unread_source_options
 from alors.errors import InputError
 
 if TYPE_CHECKING:

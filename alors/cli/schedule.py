@@ -4,8 +4,8 @@ import json
 
 import click
 
-from alors.cli._model import model_options
-from alors.cli._output import working
+from alors.cli.model_input import model_options
+from alors.cli.output import working
 from alors.selectors.advice import Advice
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from alors.cli._exclude import exclude_option, excluded
-from alors.cli._file_kinds import MODEL, PORTFOLIO, expecting
-from alors.cli._messages import last_words, note, show_warning
+from alors.cli.exclude import exclude_option, excluded
+from alors.cli.file_kinds import MODEL, PORTFOLIO, expecting
+from alors.cli.messages import last_words, note, show_warning
 from alors.errors import InputError, listing
 from alors.inference.model import Model
 from alors.inference.model_file import load_model

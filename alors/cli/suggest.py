@@ -6,12 +6,12 @@ from typing import Any
 import click
 import pandas as pd
 
-from alors.cli._file_kinds import expecting
-from alors.cli._messages import note
-from alors.cli._model import load_advice, runs_option
-from alors.cli._options import Seconds, json_option, refuse_options, seed_option, table_option
-from alors.cli._output import give_rows, working
-from alors.cli._source import load_source, only, unread_source_options
+from alors.cli.file_kinds import expecting
+from alors.cli.messages import note
+from alors.cli.model_input import load_advice, runs_option
+from alors.cli.options import Seconds, json_option, refuse_options, seed_option, table_option
+from alors.cli.output import give_rows, working
+from alors.cli.source import load_source, only, unread_source_options
 from alors.errors import InputError
 from alors.inference.model_file import is_model, load_model
 from aslib_loaders.tables.costs import read_run_costs

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from alors.cli._file_kinds import MODEL, PORTFOLIO, expecting
-from alors.cli._messages import note
-from alors.cli._options import json_option, output_option
-from alors.cli._output import echo_json, working
+from alors.cli.file_kinds import MODEL, PORTFOLIO, expecting
+from alors.cli.messages import note
+from alors.cli.options import json_option, output_option
+from alors.cli.output import echo_json, working
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing
 from alors.running.portfolio import is_portfolio

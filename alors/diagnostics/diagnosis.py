@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from alors.data.scenario import Scenario
-from alors.diagnostics._findings import Findings, findings_of, has_learnt_all, standing_of
 from alors.diagnostics.evidence import SHARES_HIDDEN, Evidence, Trial
+from alors.diagnostics.findings import Findings, findings_of, has_learnt_all, standing_of
 from alors.diagnostics.latent import has_feature_costs, has_features
 from alors.evaluation import Evaluation, evaluate, evaluate_completion
 from alors.evaluation.folds import with_runs

@@ -9,8 +9,8 @@ import pandas as pd
 
 from alors.coldstart import Forest
 from alors.data.scenario import Scenario
-from alors.diagnostics._subsets import NEGLIGIBLE_GAP
 from alors.diagnostics.latent import from_runs_alone, quick_folds
+from alors.diagnostics.subsets import NEGLIGIBLE_GAP
 from alors.errors import DataWarning
 from alors.evaluation import Evaluation, evaluate
 from alors.evaluation.significance import paired_interval

@@ -3,12 +3,12 @@
 The plots of a study are in `alors.ratings.figures`.
 """
 
-from alors.ratings._data import Ratings
-from alors.ratings._experiments import Study, study
-from alors.ratings._pool import Pool
-from alors.ratings._recommender import Recommender
-from alors.ratings._selectors import AlorsPerRating, BestPerGroup, LinearMetaLearner, RatingSelector
-from alors.ratings._table import ErrorTable
+from alors.ratings.data import Ratings
+from alors.ratings.experiments import Study, study
+from alors.ratings.pool import Pool
+from alors.ratings.recommender import Recommender
+from alors.ratings.selectors import AlorsPerRating, BestPerGroup, LinearMetaLearner, RatingSelector
+from alors.ratings.table import ErrorTable
 
 __all__ = [
     "AlorsPerRating",

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from alors.errors import require_known
-from alors.ratings._experiments import Study
+from alors.ratings.experiments import Study
 from alors.report.drawing import COLOURS, bar_axes, bars, new_axes
 
 __all__ = ["plot_ranks", "plot_rmse", "plot_wins"]

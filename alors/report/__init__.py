@@ -1,9 +1,9 @@
 """The diagnostics as plots, and as one page."""
 
-from alors.report._feature_plots import plot_clusters, plot_distortion, plot_explanation, plot_relevance, plot_steps
-from alors.report._plan_plots import plot_cores, plot_plan
-from alors.report._report import Report, make_report
-from alors.report._run_plots import plot_algorithms, plot_cactus, plot_contributions, plot_diagnosis, plot_subsets
+from alors.report.feature_plots import plot_clusters, plot_distortion, plot_explanation, plot_relevance, plot_steps
+from alors.report.plan_plots import plot_cores, plot_plan
+from alors.report.report import Report, make_report
+from alors.report.run_plots import plot_algorithms, plot_cactus, plot_contributions, plot_diagnosis, plot_subsets
 
 __all__ = [
     "Report",

@@ -12,8 +12,9 @@ from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, warn
 from alors.support.files import PathLike
 from aslib_loaders.archives import Entry, open_folder
-from aslib_loaders.aslib._description import Description
-from aslib_loaders.aslib._files import (
+from aslib_loaders.aslib.catalogue import example_path, locate
+from aslib_loaders.aslib.description import Description
+from aslib_loaders.aslib.files import (
     GROUPS_FILE,
     RUN_KEYS,
     RUN_STATUSES,
@@ -24,8 +25,7 @@ from aslib_loaders.aslib._files import (
     read_rows,
     respelt,
 )
-from aslib_loaders.aslib._steps import read_steps
-from aslib_loaders.aslib.catalogue import example_path, locate
+from aslib_loaders.aslib.steps import read_steps
 from aslib_loaders.assembly import with_instances
 from aslib_loaders.notes import note_high_cutoff
 

@@ -10,8 +10,8 @@ from alors.data.frames import as_ids
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, warn
 from aslib_loaders.assembly import one_row_each
-from aslib_loaders.openml import _client as client
-from aslib_loaders.openml._facts import is_maximised, paper_features
+from aslib_loaders.openml import client
+from aslib_loaders.openml.facts import is_maximised, paper_features
 from aslib_loaders.tables.table import Source, Table, read_table
 
 Per = Literal["flow", "setup"]

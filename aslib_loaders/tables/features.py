@@ -8,7 +8,6 @@ import pandas as pd
 
 from alors.errors import InputError
 from aslib_loaders.assembly import one_row_each
-from aslib_loaders.tables._naming import given_roles, joined_names, key_column, unassigned
 from aslib_loaders.tables.names import (
     ALGORITHM_PREFIX,
     FEATURE_PREFIX,
@@ -19,6 +18,7 @@ from aslib_loaders.tables.names import (
     columns_with,
     plain,
 )
+from aslib_loaders.tables.naming import given_roles, joined_names, key_column, unassigned
 from aslib_loaders.tables.table import Table
 
 # A feature whose computation failed is missing. Words such as "unknown" and "other" are categories instead.

@@ -7,12 +7,12 @@ import pandas as pd
 
 from alors.data.runs import Status
 from alors.errors import InputError, listing
-from aslib_loaders.tables._metrics import in_one_direction
-from aslib_loaders.tables._naming import tells_apart
-from aslib_loaders.tables._numbers import any_number
-from aslib_loaders.tables._words import UNSTATED, contradicts, holds_measurements
+from aslib_loaders.tables.metrics import in_one_direction
 from aslib_loaders.tables.names import TIMES, Role, columns_with, is_named
+from aslib_loaders.tables.naming import tells_apart
+from aslib_loaders.tables.numbers import any_number
 from aslib_loaders.tables.runs import CELL, RunTable
+from aslib_loaders.tables.words import UNSTATED, contradicts, holds_measurements
 
 # A harness may record somewhat less than the limit for a timeout, as when it limits wall time and reports CPU time.
 NEARLY_THE_LIMIT = 0.9

@@ -8,14 +8,14 @@ import pandas as pd
 
 from alors.data.runs import Status
 from alors.errors import InputError, listing
-from aslib_loaders.tables._long_roles import long_roles
-from aslib_loaders.tables._metrics import metrics_by_row, rows_of_measure, with_metrics_as_columns
-from aslib_loaders.tables._naming import given_roles, joined_names, naming_roles
-from aslib_loaders.tables._outcomes import read_outcomes, read_values
-from aslib_loaders.tables._wide_roles import wide_roles, without_summary_rows
-from aslib_loaders.tables._words import NOT_RUN, UNSTATED, holds_measurements, text
+from aslib_loaders.tables.long_roles import long_roles
+from aslib_loaders.tables.metrics import metrics_by_row, rows_of_measure, with_metrics_as_columns
 from aslib_loaders.tables.names import Role, Roles, columns_with
+from aslib_loaders.tables.naming import given_roles, joined_names, naming_roles
+from aslib_loaders.tables.outcomes import read_outcomes, read_values
 from aslib_loaders.tables.table import Table
+from aslib_loaders.tables.wide_roles import wide_roles, without_summary_rows
+from aslib_loaders.tables.words import NOT_RUN, UNSTATED, holds_measurements, text
 
 CELL = ["instance", "algorithm"]
 

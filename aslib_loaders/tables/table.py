@@ -20,10 +20,10 @@ from alors.data.frames import as_ids
 from alors.errors import InputError, listing, warn
 from alors.support.files import PathLike
 from aslib_loaders.archives import existing
-from aslib_loaders.tables._formats import NOT_CSV, frame_cells, read_cells
-from aslib_loaders.tables._header_rows import as_long_table, with_flat_header
-from aslib_loaders.tables._numbers import decimal_mark, grouped_by_points, is_number, number
+from aslib_loaders.tables.formats import NOT_CSV, frame_cells, read_cells
+from aslib_loaders.tables.header_rows import as_long_table, with_flat_header
 from aslib_loaders.tables.names import bare, plain
+from aslib_loaders.tables.numbers import decimal_mark, grouped_by_points, is_number, number
 
 Source: TypeAlias = PathLike | pd.DataFrame
 

@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 from made_ratings import made_ratings, rating_rows
 
 from alors import evaluate
-from alors.cli import _cluster
+from alors.cli import cluster as cluster_module
 from alors.ratings import Pool
 from alors.selectors import Isac
 from alors.support import parallel
@@ -89,14 +89,14 @@ def test_ratings_give_the_same_as_on_one_machine(alors, client, address, tmp_pat
 
 def test_a_worker_killed_midway_changes_no_fold(address, tmp_path):
     scenario = make_artificial(40, 4, n_features=3)
-    with _cluster.cluster(address), one_worker_killed(tmp_path):
+    with cluster_module.cluster(address), one_worker_killed(tmp_path):
         there = evaluate(scenario, Isac(), n_jobs=-1)
     pd.testing.assert_frame_equal(there.picks, evaluate(scenario, Isac()).picks, check_exact=True)
 
 
 def test_a_worker_killed_midway_changes_no_prediction_of_the_pool(address, tmp_path):
     parts = made_ratings().split(0.5, 0)
-    with _cluster.cluster(address), one_worker_killed(tmp_path):
+    with cluster_module.cluster(address), one_worker_killed(tmp_path):
         there = Pool(n_jobs=-1).errors(*parts)
     pd.testing.assert_frame_equal(there.errors, Pool().errors(*parts).errors, check_exact=True)
 
@@ -107,28 +107,28 @@ def test_a_refusal_on_a_worker_is_one_message(alors, address):
 
 
 def test_workers_need_the_same_version(alors, address, monkeypatch):
-    monkeypatch.setattr(_cluster, "__version__", "0.0.0")
+    monkeypatch.setattr(cluster_module, "__version__", "0.0.0")
     assert "needs alors 0.0.0" in alors("evaluate", "example", "--scheduler", address).stderr
 
 
 def test_a_job_that_kills_every_worker_ends_the_work(address):
-    with _cluster.cluster(address), pytest.raises(ChildProcessError, match="killed every worker"):
+    with cluster_module.cluster(address), pytest.raises(ChildProcessError, match="killed every worker"):
         parallel.run_all(os._exit, [(1,)], -1, "jobs")
 
 
 def test_a_scheduler_without_workers_and_one_that_is_lost(alors, monkeypatch):
-    monkeypatch.setattr(_cluster, "_PATIENCE", 2)
+    monkeypatch.setattr(cluster_module, "_PATIENCE", 2)
     with local_cluster(0) as cluster:
         assert "has no workers" in alors("evaluate", "example", "--scheduler", cluster.scheduler_address).stderr
-        monkeypatch.setattr(_cluster, "_check_workers", lambda *_: None)
-        with _cluster.cluster(cluster.scheduler_address), pytest.raises(ConnectionError, match="was lost"):
+        monkeypatch.setattr(cluster_module, "_check_workers", lambda *_: None)
+        with cluster_module.cluster(cluster.scheduler_address), pytest.raises(ConnectionError, match="was lost"):
             results = parallel.iter_all(abs, [(1,)], -1, "jobs")
             cluster.close()
             list(results)
 
 
 def test_an_unreachable_scheduler_is_one_message(alors, monkeypatch):
-    monkeypatch.setattr(_cluster, "_PATIENCE", 0.5)
+    monkeypatch.setattr(cluster_module, "_PATIENCE", 0.5)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"

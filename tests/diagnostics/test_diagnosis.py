@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from alors import Scenario
 from alors.data.objective import Objective
 from alors.diagnostics import diagnose
-from alors.diagnostics._findings import findings_of
 from alors.diagnostics.evidence import Evidence, Excess, Trial
+from alors.diagnostics.findings import findings_of
 
 
 def diagnosis_of(performance, features=None, hide=0, **options):

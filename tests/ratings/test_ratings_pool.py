@@ -7,8 +7,9 @@ import surprise
 from made_ratings import made_ratings, rating_rows
 
 from alors import DataWarning, InputError
-from alors.ratings import BestPerGroup, LinearMetaLearner, Pool, Ratings, Recommender, _surprise
-from alors.ratings._surprise import ALGORITHMS, Trained
+from alors.ratings import BestPerGroup, LinearMetaLearner, Pool, Ratings, Recommender
+from alors.ratings import surprise as surprise_module
+from alors.ratings.surprise import ALGORITHMS, Trained
 
 QUICK = ["BaselineOnly", "SVD", "KNNBasic"]
 
@@ -67,7 +68,7 @@ def test_constant_ratings_are_predicted_exactly():
 
 
 def test_an_algorithm_that_diverges_is_named(monkeypatch):
-    monkeypatch.setattr(_surprise, "_settings", lambda name, seed: {"lr_all": 50.0, "random_state": seed})
+    monkeypatch.setattr(surprise_module, "_settings", lambda name, seed: {"lr_all": 50.0, "random_state": seed})
     with pytest.raises(InputError, match="SVD diverged"):
         Pool(["SVD"]).errors(*made_ratings().split(0.5))
 

@@ -10,8 +10,8 @@ from made_ratings import made_ratings, planted, planted_rows, rating_rows
 from alors import DataWarning, InputError
 from alors.inference.locators import Trees
 from alors.ratings import AlorsPerRating, BestPerGroup, ErrorTable, LinearMetaLearner, Pool, Ratings, study
-from alors.ratings._comparison import gains
-from alors.ratings._features import of_the_paper
+from alors.ratings.comparison import gains
+from alors.ratings.features import of_the_paper
 from alors.ratings.figures import plot_ranks, plot_rmse, plot_wins
 
 

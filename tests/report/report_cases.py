@@ -78,7 +78,7 @@ def page_of(report, folder):
 
 def text_page_of(report, folder):
     """The page with blank pictures, since drawing takes most of the time."""
-    with patch("alors.report._contents._figure", lambda *_: Figure()):
+    with patch("alors.report.contents._figure", lambda *_: Figure()):
         return page_of(report, folder)
 
 

@@ -13,7 +13,7 @@ from loader_support import serving
 
 from alors import DataWarning, InputError
 from aslib_loaders import load_openml, load_openml_export
-from aslib_loaders.openml import _client
+from aslib_loaders.openml import client
 
 COLUMNS = ["run_id", "task_id", "data_id", "flow_id", "setup_id", "value"]
 RUNS = [
@@ -115,7 +115,7 @@ def test_more_than_ten_thousand_rows_with_a_run_sent_twice(server):
 
 
 def test_long_lists_of_ids_are_split(server, monkeypatch):
-    monkeypatch.setattr(_client, "IDS_PER_REQUEST", 2)
+    monkeypatch.setattr(client, "IDS_PER_REQUEST", 2)
     assert load_openml(tasks=[10, 11, 12], setups=[50, 51, 60]).performance.count().sum() == 4
     assert max(part.count(",") for path in server.requests for part in path.split("/")) == 1
 
@@ -175,7 +175,7 @@ def test_the_api_key_appears_nowhere(silent_server, monkeypatch):
 
 def test_a_silent_server_ends_in_a_message(silent_server, monkeypatch):
     silent_server.listen()
-    monkeypatch.setattr(_client, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(client, "TIMEOUT_SECONDS", 0.05)
     with pytest.raises(InputError, match="timed out"):
         load_openml(study=3)
 

@@ -1,0 +1,83 @@
+"""MODEL, FEATURES and --runs, for every command that advises on new instances. It imports no training code."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+import pandas as pd
+
+from alors.cli.exclude import exclude_option, excluded
+from alors.cli.file_kinds import MODEL, expecting
+from alors.errors import InputError, listing, warn
+from alors.inference.model import Model
+from alors.inference.model_file import load_model
+from alors.selectors.advice import Advice
+from aslib_loaders.new_instances import load_features, runs_like
+
+_HELP = """MODEL is a file that fit wrote. FEATURES is a table with a row per instance; an ASlib folder, zip or name;
+a test folder of the 2017 challenge; or 'example'. With --runs it may be left out."""
+
+runs_option = click.option(
+    "--runs",
+    metavar="FILE",
+    callback=expecting("a table of runs"),
+    help="Runs already made on the new instances, wide or long.",
+)
+
+
+def model_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add MODEL, FEATURES and --runs; the command receives `advice`."""
+
+    @click.argument("model", callback=expecting(MODEL))
+    @click.argument("features", required=False, callback=expecting("a table of features"))
+    @runs_option
+    @exclude_option
+    @functools.wraps(command)
+    def wrapped(model: str, features: str | None, runs: str | None, exclude: tuple[str, ...], **options: Any) -> None:
+        if features is None and runs is None:
+            raise click.UsageError("give FEATURES, --runs FILE, or both")
+        command(advice=load_advice(load_model(model), features, runs, exclude), **options)
+
+    wrapped.__doc__ = f"{inspect.getdoc(command)}\n\n{_HELP}"
+    return wrapped
+
+
+def load_advice(model: Model, features: str | None, runs: str | None, exclude: tuple[str, ...] = ()) -> Advice:
+    """Read both files and try each on the model in turn, so that a fault is told with the name of its file."""
+    if unavailable := excluded(model.names.algorithms, exclude):
+        model = model.without(unavailable)
+    table = None
+    if features is not None:
+        table = _without_labels(load_features(features, categorical=model.names.categories), model, features)
+    with _blamed_on(features):
+        advice = Advice.of(model, table)
+    if runs is None:
+        return advice
+    made = runs_like(runs, model.objective, model.names.measure)
+    if made is not None and unavailable:
+        made = made.with_runs(made.runs.reindexed(made.instances, made.algorithms.difference(unavailable)))
+    with _blamed_on(runs):
+        return Advice.of(model, table, made)
+
+
+@contextmanager
+def _blamed_on(file: str | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from error
+
+
+def _without_labels(features: pd.DataFrame, model: Model, file: str) -> pd.DataFrame:
+    """A table laid out like the training one also has the columns of --groups and --fold-column."""
+    names = model.names
+    if not names.features and not features.columns.empty:
+        raise InputError(f"the model was fitted without features, so it cannot use {file}; fit it with --features")
+    spare = features.columns.difference(names.features)
+    if 0 < len(spare) <= names.label_columns and set(names.features) <= set(features.columns):
+        warn(f"{file}: {listing(spare)} is no feature of the model; it is taken for groups or folds, and not used")
+        return features.drop(columns=spare)
+    return features

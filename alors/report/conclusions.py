@@ -1,0 +1,126 @@
+"""What the page concludes, decided once. Its cards, captions, flags and colours only put this into words."""
+
+import math
+from dataclasses import dataclass
+
+import pandas as pd
+
+from alors.diagnostics import Diagnosis, Portfolio
+from alors.diagnostics.latent import has_feature_costs
+from alors.report.contents import Contents
+from alors.selectors import SingleBest
+
+_MATCHING_CLUSTERS = 0.5  # an adjusted Rand index that is nearer to the same clusters than to unrelated ones
+_LEAST_USEFUL_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Features:
+    """The features by what to do with them, each list in the order of the table, but `least_useful` from the worst."""
+
+    kept: list[str]
+    important: list[str]
+    constant: list[str]
+    redundant: list[str]
+    without_signal: list[str]
+    least_useful: list[str]
+
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> "Features":
+        constant = table["flags"].str.contains("constant")
+        redundant = table["flags"].str.contains("redundant")
+        others = table[~constant & ~redundant]
+        without_signal = others.index[~others["keep"]]
+        weakest = without_signal if len(without_signal) else others.index[1:]
+        return cls(
+            kept=list(table.index[table["keep"]]),
+            important=list(table.index[table["keep"] & (table["importance"] > table["importance_threshold"])]),
+            constant=list(table.index[constant]),
+            redundant=list(table.index[redundant & ~constant]),
+            without_signal=list(without_signal),
+            least_useful=list(weakest[::-1][:_LEAST_USEFUL_NAMED]),
+        )
+
+
+@dataclass(frozen=True)
+class Algorithms:
+    """The algorithms to keep and to drop, by falling contribution, and the share of the possible gain that is kept."""
+
+    kept: list[str]
+    dropped: list[str]
+    share_kept: float
+    twins: list[list[str]]
+
+    @classmethod
+    def of(cls, portfolio: Portfolio) -> "Algorithms":
+        table = portfolio.algorithms
+        kept = list(table.index[table["keep"]])
+        copies = table["twin"][table["twin"] != ""]
+        return cls(
+            kept=kept,
+            dropped=list(table.index[~table["keep"]]),
+            share_kept=1 - portfolio.subsets["gap"].fillna(0).get(len(kept), 0),
+            twins=[[original, *group.index] for original, group in copies.groupby(copies, sort=False)],
+        )
+
+
+@dataclass(frozen=True)
+class Conclusions:
+    """The decisions behind the page, and which of its parts apply.
+
+    Attributes
+    ----------
+    mood : str
+        The colour of the verdict: "good", "wanting", "bad" or "plain".
+    has_gain, selects : bool
+        Whether a perfect selector would gain anything; and whether, besides, there are features to select by.
+    is_provisional : bool
+        Whether the runs are too few to drop a feature or an algorithm on their account.
+    single_best : str
+        The best algorithm on all instances. The evaluation's is chosen anew for each fold, and may be another.
+    """
+
+    mood: str
+    has_gain: bool
+    selects: bool
+    is_provisional: bool
+    only_schedules_help: bool
+    has_unknown_runs: bool
+    has_costs: bool
+    has_failures: bool
+    single_best: str
+    features: Features | None
+    algorithms: Algorithms
+    clusters_match: bool
+
+    @classmethod
+    def of(cls, report: Contents) -> "Conclusions":
+        scenario = report.scenario
+        has_gain = report.diagnosis.finding != "nothing to gain"
+        selects = has_gain and report.relevance is not None and not math.isnan(report.diagnosis.evaluation.gap)
+        return cls(
+            mood=_mood(report.diagnosis),
+            has_gain=has_gain,
+            selects=selects,
+            is_provisional=report.diagnosis.finding == "too few runs",
+            only_schedules_help=selects and report.diagnosis.standing != "beats" and _schedules_help(report),
+            has_unknown_runs=bool(scenario.loss.isna().any(axis=None)),
+            has_costs=has_feature_costs(scenario),
+            has_failures=bool((scenario.solved < 1).any(axis=None)),
+            single_best=SingleBest().fit(scenario).recommend(scenario.features.head(1)).iloc[0],
+            features=Features.of(report.relevance) if selects else None,
+            algorithms=Algorithms.of(report.portfolio),
+            clusters_match=report.clusters is not None and report.clusters.agreement >= _MATCHING_CLUSTERS,
+        )
+
+
+def _schedules_help(report: Contents) -> bool:
+    return report.cores is not None and bool(report.cores["helps"].iloc[0])
+
+
+def _mood(diagnosis: Diagnosis) -> str:
+    if diagnosis.finding == "nothing to gain":
+        return "plain"
+    if diagnosis.standing == "loses":
+        return "bad"
+    return "good" if diagnosis.finding == "working well" else "wanting"

@@ -1,0 +1,191 @@
+"""All diagnostics of one scenario, and the files that they can be written to."""
+
+import warnings
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+
+import pandas as pd
+
+from alors import diagnostics
+from alors.data.scenario import Scenario
+from alors.diagnostics import Diagnosis
+from alors.diagnostics.diagnosis import diagnosis_of
+from alors.diagnostics.distortions import RankDistortions
+from alors.diagnostics.evidence import Excess
+from alors.diagnostics.latent import Latent, has_features
+from alors.errors import InputError, require_known, warn
+from alors.evaluation import Evaluation
+from alors.evaluation.folds import with_runs
+from alors.evaluation.protocols import evaluate_by_cores
+from alors.evaluation.results import cores_table
+from alors.report import page
+from alors.report.contents import Contents
+from alors.selectors import Alors
+from alors.support.files import PathLike, atomic
+from alors.support.text import write_table
+
+_SAMPLE = 5000
+_FORMATS = ("png", "pdf")
+_CORES = (1, 2, 4)
+_BEST_BANDS = 5
+_WORST_BANDS = 3
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Contents):
+    """The results of `alors.diagnostics` for one scenario. Those that need features are None without them.
+
+    Attributes
+    ----------
+    scenario : Scenario
+        The instances that were analysed.
+    notes : list of str
+        What was sampled, left out or filled in.
+    diagnosis, portfolio, relevance, steps, clusters, distortion, explanation
+        The results of `diagnose`, `portfolio`, `feature_relevance`, `step_gains`, `compare_clusters`, `distortion`
+        and `explain`.
+    cores : DataFrame or None
+        The table `Evaluation.by_cores` for schedules on 1, 2 and 4 cores. A row `helps` if it clearly beats the one
+        before it; the first is compared with the single best.
+    source : str
+        What stands for the data in the commands that the page suggests.
+    """
+
+    def save(self, path: PathLike) -> None:
+        """Write one HTML page that needs no other file and no network."""
+        with atomic(path) as scratch:
+            scratch.write_text(page.render(self), encoding="utf-8")
+
+    def save_tables(self, folder: PathLike) -> None:
+        """Write each table as CSV. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        tables = self.tables
+        tables["subsets"] = tables["subsets"].assign(algorithms=tables["subsets"]["algorithms"].str.join(", "))
+        for name, table in tables.items():
+            write_table(table, Path(folder, f"{name}.csv"))
+
+    def save_figures(self, folder: PathLike, format: str = "png") -> None:
+        """Write each figure as "png" or "pdf"."""
+        require_known([format], _FORMATS, "format")
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            for name, figure in self.figures().items():
+                with atomic(Path(folder, f"{name}.{format}")) as scratch:
+                    figure.savefig(scratch, dpi=250)
+        if caught:  # Matplotlib warns once for each letter that its font lacks.
+            warn(f"some figures may be drawn badly: {caught[0].message}")
+
+
+def make_report(
+    scenario: Scenario,
+    *,
+    instance: str | None = None,
+    sample: int = _SAMPLE,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+) -> Report:
+    """Run every diagnostic that the scenario allows.
+
+    Parameters
+    ----------
+    instance : str, optional
+        The instance whose pick to explain. By default a typical one of those on which selection matters.
+    sample : int
+        The most instances to analyse; of more, so many are drawn at random.
+    """
+    if sample < 2:
+        raise InputError(f"the sample must have at least two instances, not {sample}")
+    part = _sampled(with_runs(scenario), sample, random_state)
+    if instance is not None:
+        instance = str(instance)
+        require_known([instance], scenario.instances, "instance")
+        if not has_features(part):
+            raise InputError("without features every instance gets the same pick, so there is none to explain")
+
+    latent = Latent.of(part)
+    notes = _notes(scenario, part)
+    portfolio = diagnostics.portfolio(latent)
+    if not has_features(part):
+        return Report(part, notes, diagnostics.diagnose(part, random_state=random_state, n_jobs=n_jobs), portfolio)
+
+    counts = sorted({min(count, len(portfolio.algorithms)) for count in _CORES})
+    evaluations = evaluate_by_cores(part, cores=counts, random_state=random_state, n_jobs=n_jobs)
+    diagnosis = diagnosis_of(evaluations[None], random_state, n_jobs)
+    report = Report(part, notes, diagnosis, portfolio, cores=_by_cores([evaluations[count] for count in counts]))
+    report = _with_features(report, latent, random_state, n_jobs)
+    report = replace(report, _instance_was_chosen=instance is not None)
+    explained = scenario.subset([_typical(diagnosis) if instance is None else instance])
+    return _with_instance(report, explained, max(counts), random_state)
+
+
+def _by_cores(evaluations: list[Evaluation]) -> pd.DataFrame:
+    helps = [Excess.of(fewer, more).is_clear for fewer, more in pairwise(evaluations)]
+    return cores_table(evaluations).assign(helps=[evaluations[0].beats_single_best, *helps])
+
+
+def _sampled(scenario: Scenario, size: int, seed: int | None) -> Scenario:
+    if len(scenario.instances) <= size:
+        return scenario
+    drawn = scenario.instances.sort_values().to_series().sample(size, random_state=seed)
+    return scenario.subset(drawn.sort_values())
+
+
+def _with_features(report: Report, latent: Latent, seed: int | None, n_jobs: int | None) -> Report:
+    relevance = diagnostics.feature_relevance(latent, random_state=seed, n_jobs=n_jobs)
+    by_agreement = relevance["rank_agreement"].dropna().sort_values(ascending=False, kind="stable").index
+    extremes = by_agreement[:_BEST_BANDS].union(by_agreement[-_WORST_BANDS:], sort=False)
+    return replace(
+        report,
+        relevance=relevance,
+        steps=diagnostics.step_gains(latent, random_state=seed, n_jobs=n_jobs),
+        clusters=diagnostics.compare_clusters(latent, random_state=seed),
+        distortion=diagnostics.distortion(pd.DataFrame(latent.factors, latent.scenario.instances), latent.features),
+        _bands=RankDistortions.of(latent.factors, latent.features[extremes], seed),
+    )
+
+
+def _typical(diagnosis: Diagnosis) -> str:
+    """The median instance by how much selection changed its result, each weighted by the size of that change."""
+    picks = diagnosis.evaluation.picks.sort_index()
+    changes = (picks["performance"] - picks["single_best"]).sort_values(kind="stable")
+    weight_so_far = changes.abs().cumsum()
+    return str((weight_so_far >= weight_so_far.iloc[-1] / 2).idxmax())
+
+
+def _with_instance(report: Report, one: Scenario, cores: int, seed: int | None) -> Report:
+    """The report with the pick and the plan for one instance, by a model that has not seen it."""
+    others = report.scenario.subset(report.scenario.instances.difference(one.instances))
+    model = Alors(random_state=seed).fit(others)
+    report = replace(report, explanation=diagnostics.explain(model, one.features, random_state=seed))
+    if not one.objective.is_runtime:
+        return report
+    ((instance, schedule),) = model.schedule(one.features, cores=cores).items()
+    return replace(report, _plan=(schedule, one, instance))
+
+
+def _notes(whole: Scenario, part: Scenario) -> list[str]:
+    notes = []
+    used = len(part.instances)
+    tested = whole.performance.notna().any(axis=1).sum()
+    if used < tested:
+        notes.append(
+            f"Everything here rests on a random sample of {used:,} of the {tested:,} instances; "
+            "a model that learns from them all may do better."
+        )
+    if untested := len(whole.instances) - tested:
+        notes.append(f"Instances without any run are left out: {untested:,}.")
+    if idle := part.performance.isna().all().sum():
+        notes.append(f"Algorithms without any run are left out of the portfolio: {idle:,}.")
+    if stopped := part.stopped.sum().sum():
+        notes.append(f"Runs that were stopped before the cutoff count as unknown, not as failures: {stopped:,}.")
+    if part.loss.isna().any(axis=None):
+        cause = "were never made" if part.performance.isna().any(axis=None) else "did not end"
+        notes.append(
+            f"Some runs {cause}. Gaps are scored on known runs, so the virtual best is the best known run; "
+            "contributions, subsets and step gains use the completed table."
+        )
+    if not has_features(part):
+        notes.append("No feature differs between instances, so the parts that need features are left out.")
+    return notes
