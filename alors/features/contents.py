@@ -1,0 +1,61 @@
+"""The bytes of an instance's file, packed or not."""
+
+import codecs
+import importlib
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from alors.errors import InputError, import_extra
+
+PACKED_ENDINGS = (".gz", ".bz2", ".xz", ".lzma", ".zst")
+_PACKERS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma", b"]\0\0": "lzma", b"\x28\xb5\x2f\xfd": "zstd"}
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+
+
+def unpacked(path: str | os.PathLike[str], most: int = -1) -> bytes:
+    """The file's contents, or their first bytes."""
+    with open(path, "rb") as file:
+        packer = next((name for magic, name in _PACKERS.items() if file.peek().startswith(magic)), None)
+        if packer is None:
+            return file.read(most)
+        module = import_extra(_ZSTD, "zstd") if packer == "zstd" else importlib.import_module(packer)
+        try:
+            return module.open(file).read(most)
+        except MemoryError:
+            raise
+        except Exception as error:  # Each packer has exceptions of its own.
+            raise InputError(f"the packed file is damaged or cut short ({error})") from error
+
+
+def text_of(path: str) -> bytes:
+    """The file's lines, each ended by a line feed. They stay bytes, because only names and comments go beyond ASCII."""
+    text = unpacked(path).removeprefix(codecs.BOM_UTF8)
+    if b"\0" in text:
+        raise InputError("it is binary, or text in UTF-16; save it as ASCII or UTF-8")
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not text or text.isspace():
+        raise InputError("the file is empty")
+    return text if text.endswith(b"\n") else text + b"\n"
+
+
+def fault_at(text: bytes, position: int, expected: str) -> InputError:
+    """An error that numbers and quotes the line at this position."""
+    start = text.rfind(b"\n", 0, position) + 1
+    line = text[start : start + 60].partition(b"\n")[0].decode(errors="replace").strip()
+    number = text.count(b"\n", 0, start) + 1
+    return InputError(f"line {number} is not {expected}: {line!r}")
+
+
+@contextmanager
+def scratch_file(text: bytes, ending: str) -> Iterator[str]:
+    """The path of a temporary file with this text, for a library that reads only files."""
+    import tempfile  # It is slow to import, and most files need no copy.
+
+    with tempfile.TemporaryDirectory(prefix="alors-") as folder:
+        path = os.path.join(folder, "instance" + ending)
+        with open(path, "wb") as file:
+            file.write(text)
+        yield path
