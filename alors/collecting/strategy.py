@@ -63,7 +63,7 @@ class Strategy(Protocol):
         """
 
     def tell(self, result: Result) -> None:
-        """Learn how a run ended. A later result for the same run replaces the earlier, as when a vote finds it wrong."""
+        """Learn how a run ended. A later result for the same run replaces it, as when a vote finds it wrong."""
 
 
 class InOrder:
