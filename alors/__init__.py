@@ -1,6 +1,6 @@
 """Algorithm selection as collaborative filtering."""
 
-from alors.old_pickles import paths as _old_paths
+from alors import storage as _storage
 from alors.support.lazy import lazy_members
 
 TYPE_CHECKING = False  # Type checkers take it for that of `typing`, which is slow to import.
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from alors.evaluation import evaluate_plans as evaluate_plans
     from alors.scheduling import Schedule as Schedule
     from alors.selectors import Alors as Alors
+    from alors.storage.pickles import load_pickle as load_pickle
 
 _HOMES = {
     "Alors": "alors.selectors",
@@ -32,10 +33,11 @@ _HOMES = {
     "evaluate": "alors.evaluation",
     "evaluate_completion": "alors.evaluation",
     "evaluate_plans": "alors.evaluation",
+    "load_pickle": "alors.storage.pickles",
     "suggest": "alors.collecting.suggestions",
 }
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = list(_HOMES)
 __getattr__, __dir__ = lazy_members(__name__, _HOMES)
-_old_paths.make_importable()
+_storage.register_formats()

@@ -1,6 +1,6 @@
-"""Write pickles of the first release, with the answers that they must give in every later one.
+"""Write pickles of a release, with the answers that they must give in every later one.
 
-    PYTHONPATH=CHECKOUT_OF_THAT_RELEASE python tests/make_pickle_fixtures.py
+    PYTHONPATH=CHECKOUT_OF_THAT_RELEASE python tests/make_pickle_fixtures.py ITS_NAME
 
 The objects of alors are pickled as always. Those of NumPy, pandas and SciPy are written as calls of their public
 constructors, since their own pickles do not open in all the versions that alors admits.
@@ -9,6 +9,7 @@ constructors, since their own pickles do not open in all the versions that alors
 import io
 import lzma
 import pickle
+import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,7 +18,7 @@ import pandas as pd
 import pickle_cases
 from scipy.sparse import csr_array
 
-FOLDER = Path(__file__).parent / "old_pickles"
+FOLDER = Path(__file__).parent / "storage" / "pickles"
 # Each file's objects, and the package whose objects they hold.
 FILES = {
     "alors": (pickle_cases.of_alors_alone, None),
@@ -35,6 +36,8 @@ class PortablePickler(pickle.Pickler):
                 return type(value), (value.item(),)
             case csr_array():
                 return pickle_cases.sparse_matrix, (value.data, value.indices, value.indptr, value.shape)
+            case pd.Categorical():
+                return pd.Categorical, (value.tolist(), value.categories.tolist())
             case pd.MultiIndex():
                 return pd.MultiIndex, (list(value.levels), list(value.codes), None, list(value.names))
             case pd.Index():
@@ -65,14 +68,15 @@ def portable(thing):
     return file.getvalue()
 
 
-def read(name):
+def read(release, name):
     """The version of the file's package, and for each case its pickle and its answers."""
-    return pickle.loads(lzma.decompress((FOLDER / f"{name}.pickle.xz").read_bytes()))
+    return pickle.loads(lzma.decompress((FOLDER / release / f"{name}.pickle.xz").read_bytes()))
 
 
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
+    folder = FOLDER / sys.argv[1]
+    folder.mkdir(exist_ok=True)
     for name, (make, package) in FILES.items():
         cases = {case: (portable(thing), pickle_cases.answers(thing)) for case, thing in make().items()}
         content = pickle.dumps((package and version(package), cases), protocol=4)
-        (FOLDER / f"{name}.pickle.xz").write_bytes(lzma.compress(content))
+        (folder / f"{name}.pickle.xz").write_bytes(lzma.compress(content))

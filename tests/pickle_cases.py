@@ -1,6 +1,6 @@
-"""Objects that users of the first release pickled, and the questions that are put to them.
+"""Objects that users pickle, and the questions that are put to them.
 
-This module runs with that release and with today's code, so it uses only that release's public names.
+This module runs with the last release and with today's code, so it uses only that release's public names.
 """
 
 import warnings
@@ -12,12 +12,12 @@ from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import Ridge
 
-from alors import Alors, FeatureStep, Scenario, Schedule, compare, evaluate, evaluate_completion, selectors
+from alors import Alors, FeatureStep, Scenario, Schedule, benchmark, compare, evaluate, evaluate_completion, selectors
 from alors.coldstart import Forest, NeuralNetwork
 from alors.completion import Bayesian, Completion, Neighbours
-from alors.diagnostics import Diagnosis
-from alors.evaluation import Comparison, CompletionEvaluation, Evaluation
-from alors.ratings import AlorsPerRating, BestPerGroup, LinearMetaLearner, Pool, Recommender
+from alors.diagnostics import Clusters, Diagnosis, Explanation, Portfolio, compare_clusters, explain, portfolio
+from alors.evaluation import Benchmark, Comparison, CompletionEvaluation, Evaluation
+from alors.ratings import AlorsPerRating, BestPerGroup, LinearMetaLearner, Pool, Recommender, Study, study
 from alors.report import Report, make_report
 
 NEW = pd.DataFrame({"f0": [0.0, 1.05, np.nan], "f1": [0.3, np.nan, 0.8], "kind": ["u", "v", "u"]}, ["x", "y", "z"])
@@ -95,8 +95,11 @@ def of_alors_alone():
     written.performance = written.performance.drop(columns="a2")
     written.performance.iloc[0, 0] = 42.0
     simple = ["SingleBest", "RandomPick", "StaticSchedule"]
+    model = Alors(cold_start=forest, random_state=0).fit(timed)
+    stopped = Scenario(timed.performance, timed.features, cutoff=100, par=2, limits=70)
     return {
-        "built-in parts": Alors(cold_start=forest, random_state=0).fit(timed),
+        "built-in parts": model,
+        "stopped runs": Alors(cold_start=forest, random_state=0).fit(stopped),
         "classic": Alors.classic(cold_start__n_trees=3, random_state=0).fit(quality),
         "network": Alors(cold_start=NeuralNetwork(n_hidden=4, n_epochs=20), random_state=0).fit(timed),
         "featureless": Alors(Neighbours(), steps=[], random_state=0).fit(quality.hide(0.2)),
@@ -114,6 +117,13 @@ def of_alors_alone():
         "comparison": compare(quality, ["sunny", "single-best"], folds=2),
         "completion evaluation": evaluate_completion(timed, Neighbours(), shares=[0.3], repeats=2),
         "report": make_report(quality),
+        "report on runtimes": make_report(timed),
+        "evaluation on two cores": evaluate(stopped, "static", folds=2, schedule=True, cores=2),
+        "benchmark": benchmark({"timed": timed, "stopped": stopped}, ["single-best", "random"], folds=2),
+        "portfolio": portfolio(model),
+        "clusters": compare_clusters(model),
+        "explanation": explain(model, NEW[:1]),
+        "search": model.find_best(lambda instance, algorithm, limit: 4.0 - int(algorithm[1]), NEW[:1], n=2),
     }
 
 
@@ -121,8 +131,9 @@ def with_scikit_learn():
     timed, _ = scenarios()
     names = ["Regression", "PairwiseForests", "Sunny", "Isac", "Matchbox"]
     made = {name: getattr(selectors, name)(random_state=0).fit(timed) for name in names}
-    for forest in [*made["Regression"].forests_, *made["PairwiseForests"].forests_.values()]:
+    for forest in [*made["Regression"].forests_, *made["PairwiseForests"].forests_]:
         del forest.estimators_[2:]  # to keep the files small
+    made["estimator"] = selectors.EstimatorSelector(Ridge()).fit(timed)
     return made | {"ridge": Alors(cold_start=Ridge(), steps="all", random_state=0).fit(timed)}
 
 
@@ -135,6 +146,7 @@ def with_surprise():
         "classic recommender": Recommender(pool, classic).fit(ratings),
         "linear recommender": Recommender(pool, LinearMetaLearner()).fit(ratings),
         "recommender by user": Recommender(pool, BestPerGroup()).fit(ratings),
+        "study": study(ratings, pool, selectors={"alors": classic}),
     }
 
 
@@ -188,6 +200,18 @@ def _answers(thing):
             return {"finding": thing.finding, "verdict": thing.verdict, "evidence": thing.evidence}
         case Report():
             return thing.tables | _answers(thing.diagnosis)
+        case Benchmark():
+            return {"gaps": thing.gaps, "trials": thing.trials}
+        case Portfolio():
+            return {"algorithms": thing.algorithms, "subsets": thing.subsets}
+        case Clusters():
+            return {"spaces": thing.spaces, "agreement": thing.agreement}
+        case Explanation():
+            return {"neighbours": thing.neighbours, "features": thing.features}
+        case Study():
+            return {"methods": thing.methods, "errors": thing.table.errors}
+        case object(spent=spent):
+            return {"best": [thing.algorithm, thing.value, spent], "runs": thing.runs}
     return _picks(thing)
 
 

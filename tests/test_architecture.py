@@ -1,6 +1,7 @@
 """Imports run one way, reach no other folder's private names, and stay light where they must."""
 
 import ast
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -13,19 +14,23 @@ from made_scenarios import quick, runtime
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("alors", "aslib_loaders")
 HEAVY = {"pandas", "scipy", "sklearn", "matplotlib"}
-MIGRATION = "alors.old_pickles.migration"  # It stands above all folders, and is imported only by opening an old pickle.
 
 
 def folder_of(module):
     """The folder that a module or a name lies in. The modules at the root of a package each stand alone."""
-    return MIGRATION if module.startswith(MIGRATION) else ".".join(module.split(".")[:2])
+    return ".".join(module.split(".")[:2])
+
+
+def modules():
+    """Each module's dotted name, and its syntax tree."""
+    for path in (path for package in PACKAGES for path in (ROOT / package).rglob("*.py")):
+        yield ".".join(path.relative_to(ROOT).with_suffix("").parts), ast.parse(path.read_text(encoding="utf-8"))
 
 
 def imports():
     """Each module, with the dotted name of everything of ours that it imports."""
-    for path in (path for package in PACKAGES for path in (ROOT / package).rglob("*.py")):
-        module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for module, tree in modules():
+        for node in ast.walk(tree):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
                 names = [prefix + alias.name for alias in node.names]
@@ -36,7 +41,6 @@ def test_folders_import_each_other_without_a_cycle():
     needs = defaultdict(set)
     for module, name in imports():
         needs[folder_of(module)] |= {folder_of(name)} - {folder_of(module)}
-    needs["alors.old_pickles"].remove(MIGRATION)
     assert "alors.data" in needs["alors.selectors"]
     TopologicalSorter(needs).prepare()
 
@@ -45,6 +49,24 @@ def test_only_the_command_imports_the_loaders_and_nothing_imports_the_command():
     core = [(module, name) for module, name in imports() if not module.startswith(("alors.cli", "alors.__main__"))]
     assert [pair for pair in core if pair[1].startswith("alors.cli")] == []
     assert [pair for pair in core if pair[0].startswith("alors.") and pair[1].startswith("aslib_loaders")] == []
+
+
+def test_the_core_never_imports_the_migrations():
+    importers = {folder_of(module) for module, name in imports() if name.startswith("alors.storage")}
+    assert importers == {"alors.__init__", "alors.storage"}
+
+
+def test_no_module_name_begins_with_an_underscore():
+    assert [module for module, _ in modules() if re.search(r"\._(?!_)", module)] == []
+
+
+def test_one_name_means_one_type():
+    homes = defaultdict(list)
+    for module, tree in modules():
+        for node in tree.body:
+            if isinstance(node, ast.ClassDef):
+                homes[node.name].append(module)
+    assert {name: found for name, found in homes.items() if len(found) > 1} == {}
 
 
 def test_no_folder_imports_the_private_names_of_another():
@@ -59,9 +81,9 @@ def imported_by(*arguments):
 
 
 def test_help_imports_no_numerical_library():
-    modules = imported_by("--help")
-    assert "click" in modules
-    assert not modules & {"numpy", *HEAVY}
+    imported = imported_by("--help")
+    assert "click" in imported
+    assert not imported & {"numpy", *HEAVY}
 
 
 @pytest.mark.parametrize("command", ["recommend", "schedule"])
@@ -69,8 +91,8 @@ def test_advice_imports_no_training_code(command, tmp_path):
     quick().fit(runtime()).save(tmp_path / "model")
     (tmp_path / "new.csv").write_text("instance,f0,f1\nx,1.0,0.5\n")
     (tmp_path / "runs.csv").write_text("instance,a0\nx,60\n")
-    modules = imported_by(command, tmp_path / "model", tmp_path / "new.csv", "--runs", tmp_path / "runs.csv")
-    assert modules & HEAVY == {"pandas"}
+    imported = imported_by(command, tmp_path / "model", tmp_path / "new.csv", "--runs", tmp_path / "runs.csv")
+    assert imported & HEAVY == {"pandas"}
 
 
 @pytest.mark.parametrize("module", ["click", "pandas"])

@@ -8,10 +8,9 @@ from sklearn.base import BaseEstimator
 
 from alors.coldstart.neighbourhoods import Neighbourhoods
 from alors.inference.locators import Locator
-from alors.old_pickles.hook import OpensOldPickles
 
 
-class ColdStart(OpensOldPickles, BaseEstimator, ABC):
+class ColdStart(BaseEstimator, ABC):
     """A regression from encoded features to latent factors.
 
     Attributes

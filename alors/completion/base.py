@@ -13,13 +13,12 @@ from alors.completion.uncertainty import row_per_cell, uncertainty_tables
 from alors.data.scenario import Scenario
 from alors.errors import InputError
 from alors.inference.belief import Belief
-from alors.old_pickles.hook import OpensOldPickles
 from alors.support.numerics import centred, known_mean
 
 _LEAST_SD = 0.1  # A factorisation can fit its few known cells exactly, and is no surer of the others for that.
 
 
-class Completion(OpensOldPickles, BaseEstimator):
+class Completion(BaseEstimator):
     """A method that fills in a table of runs. To add one, subclass this and write `factorize`.
 
     Attributes

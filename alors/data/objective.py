@@ -26,12 +26,15 @@ class Objective:
         The k of PAR-k: the number of cutoffs that a failed run costs.
     worst : float
         The worst known loss, which is what a failed run costs if the measure is a quality.
+    relative : bool
+        Whether a quality counts by how far it falls short of the best known value on its instance.
     """
 
     cutoff: float | None = None
     maximize: bool = False
     par: float = DEFAULT_PAR
     worst: float = 0.0
+    relative: bool = False
 
     @classmethod
     def checked(cls, cutoff: Any = None, maximize: bool = False, par: Any = DEFAULT_PAR) -> "Objective":

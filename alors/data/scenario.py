@@ -14,13 +14,12 @@ from alors.data.objective import DEFAULT_PAR, Objective
 from alors.data.run_tables import long_runs, wide_runs
 from alors.data.runs import Runs
 from alors.data.steps import FeatureStep, checked_steps, known_after, with_prerequisites
-from alors.errors import InputError, require_known
-from alors.old_pickles.hook import OpensOldPickles
+from alors.errors import InputError, require_amounts, require_known
 
 _BY_INSTANCE = ("features", "feature_costs", "presolved", "folds", "groups")
 
 
-class Scenario(OpensOldPickles):
+class Scenario:
     """Runs of algorithms on instances, and features that describe both.
 
     Parameters
@@ -51,11 +50,20 @@ class Scenario(OpensOldPickles):
         Algorithms × features, such as hyperparameters. An algorithm that is only here counts as never run.
     name, measure : str
         Labels for output.
+    relative : bool
+        Whether a quality counts by how far it falls short of the best known value on its instance, as a share.
+    overhead : float
+        The time that each solve costs a selector, and not the single best.
+    configurations : mapping of str to dict, optional
+        The parameters of each algorithm that is a configuration.
+    source : mapping, optional
+        How the runs were obtained, in a form that JSON can hold. A model keeps it.
 
     Attributes
     ----------
     performance : DataFrame
         Each cell's mean over the runs that ended, with each failure penalised first; infinity if none finished.
+        It is read-only.
     column_roles : mapping
         For a scenario that `load_tables` read: the role of each column, under "runs" and "features".
     """
@@ -80,6 +88,10 @@ class Scenario(OpensOldPickles):
         algorithm_features: pd.DataFrame | None = None,
         name: str = "",
         measure: str = "",
+        relative: bool = False,
+        overhead: float = 0.0,
+        configurations: Mapping[str, Mapping[str, Any]] | None = None,
+        source: Mapping[str, Any] | None = None,
     ) -> None:
         objective = Objective.checked(cutoff, maximize, par)
         self.cutoff = objective.cutoff
@@ -87,6 +99,10 @@ class Scenario(OpensOldPickles):
         self.par = objective.par
         self.name = name
         self.measure = measure or ("runtime" if objective.is_runtime else "quality")
+        require_amounts(overhead=overhead)
+        self.relative = bool(relative)
+        self.overhead = float(overhead)
+        self.source = dict(source or {})
 
         runs = performance if isinstance(performance, Runs) else wide_runs(performance, objective, limits)
         self.algorithm_features = None
@@ -97,6 +113,8 @@ class Scenario(OpensOldPickles):
         if 0 in runs.shape:
             raise InputError("a scenario needs at least one instance and one algorithm")
         self._hold(runs)
+        self.configurations = {str(name): dict(values) for name, values in (configurations or {}).items()}
+        require_known(self.configurations, self.algorithms, "algorithm in configurations")
 
         given = pd.DataFrame(index=self.instances) if features is None else features
         self.features = rows_for(feature_table(given, "the feature table"), self.instances, "the feature table")
@@ -130,35 +148,39 @@ class Scenario(OpensOldPickles):
         return cls(long_runs(runs, objective), features, **options)
 
     def _hold(self, runs: Runs) -> None:
-        self._runs = runs
-        self.performance = self._performance_of(runs)
-
-    def _performance_of(self, runs: Runs) -> pd.DataFrame:
         table = runs.performance(Objective(self.cutoff, self.maximize, self.par))
-        return pd.DataFrame(table, runs.instances, runs.algorithms, copy=False)
+        table.flags.writeable = False
+        self._runs = runs
+        self._performance = self._labelled(table)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Selectors and results hold a scenario too, so plain `pickle.load` gives none of them half restored."""
+        if "_performance" not in state:
+            raise InputError("this pickle is from an earlier release of alors: open it with alors.load_pickle(path)")
+        vars(self).update(state)
+
+    @property
+    def performance(self) -> pd.DataFrame:
+        return self._performance.copy(deep=False)
 
     @property
     def runs(self) -> Runs:
-        """The single runs. Users may write to `performance`; a cell that they changed is then one run of that value."""
-        runs = self._runs
-        if self._performance_of(runs).equals(self.performance):
-            return runs
-        written = wide_runs(self.performance, self.objective)
-        runs = runs.reindexed(written.instances, written.algorithms)
-        unchanged = self._performance_of(runs).to_numpy() == self.performance.to_numpy(float)
-        return runs.without(~unchanged).joined(written.without(unchanged))
+        """The single runs."""
+        return self._runs
 
     @property
     def instances(self) -> pd.Index:
-        return self.performance.index
+        return self._runs.instances
 
     @property
     def algorithms(self) -> pd.Index:
-        return self.performance.columns
+        return self._runs.algorithms
 
     @property
     def objective(self) -> Objective:
-        return Objective(self.cutoff, self.maximize, self.par).seeing(self.performance.to_numpy())
+        return Objective(self.cutoff, self.maximize, self.par, relative=self.relative).seeing(
+            self.performance.to_numpy()
+        )
 
     @property
     def sign(self) -> int:
@@ -223,6 +245,7 @@ class Scenario(OpensOldPickles):
                 setattr(part, name, table.loc[runs.instances])
         if self.algorithm_features is not None:
             part.algorithm_features = self.algorithm_features.reindex(runs.algorithms)
+        part.configurations = {name: values for name, values in self.configurations.items() if name in runs.algorithms}
         return part
 
     def with_par(self, par: float) -> "Scenario":
@@ -242,7 +265,7 @@ class Scenario(OpensOldPickles):
     @property
     def shape(self) -> tuple[int, int]:
         """The numbers of instances and of algorithms."""
-        return self.performance.shape
+        return self._runs.shape
 
     def __getitem__(self, positions: Any) -> "Scenario":
         """The subset at these positions. With `shape`, this lets scikit-learn split a scenario into folds."""

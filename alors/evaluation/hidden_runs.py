@@ -19,7 +19,6 @@ from alors.evaluation.missing_runs import why_missing
 from alors.evaluation.references import note_on_bias
 from alors.evaluation.scoring import loss_bounds
 from alors.evaluation.significance import clearly_lower, gap_interval
-from alors.old_pickles.hook import OpensOldPickles
 from alors.selectors.featureless import SingleBest, mean_losses
 from alors.support.parallel import run_all
 from alors.support.seeds import seeded
@@ -30,7 +29,7 @@ _CHANCE_BINS = 10
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CompletionEvaluation(OpensOldPickles):
+class CompletionEvaluation:
     """How well completion picks, by the share of runs hidden. It prints as a table with a verdict.
 
     Attributes

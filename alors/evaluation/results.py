@@ -12,7 +12,6 @@ from alors.errors import InputError
 from alors.evaluation.metrics import kendall_tau, ndcg, pick_rank, remaining_gap
 from alors.evaluation.references import Doubt, References
 from alors.evaluation.significance import LEVEL, gap_interval, paired_interval
-from alors.old_pickles.hook import OpensOldPickles
 from alors.support.text import shown
 
 _DOUBTS = {
@@ -24,7 +23,7 @@ _DOUBTS = {
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Evaluation(OpensOldPickles):
+class Evaluation:
     """One selector's results on held-out instances. It prints as a table with a verdict.
 
     Attributes

@@ -128,21 +128,10 @@ class Belief:
 
         It is central unless it reaches failure. Then it holds all failures, and leaves out only the best runs.
         """
-        if self.scale.intervals_ignore_chance:
-            return self._gaussian_interval(level)
         upper = (1 + level) / 2
         lower = np.where(self.chance <= upper, 1 - level, 1 - upper)
         best, worst = (self.quantile(share, self.widening) for share in (lower, upper))
         return self.penalised(best), self.penalised(worst)
-
-    def _gaussian_interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
-        sd = self.widening * self.sd
-        high = self.mean + normal.quantile((1 + level) / 2) * sd
-        low = np.where(high > self.scale.failure_score, self.mean - normal.quantile(level) * sd, 2 * self.mean - high)
-        ends = np.array([low, high])
-        losses = np.where(ends > self.scale.failure_score, self.scale.objective.penalty, self.scale.loss(ends))
-        best, worst = np.where(self.unknown, losses, self.loss)
-        return best, worst
 
     def penalised(self, values: np.ndarray) -> np.ndarray:
         """Losses with the penalty in place of infinity."""

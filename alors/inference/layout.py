@@ -1,4 +1,4 @@
-"""What a model file of format 2 holds, and how a `Model` is put together from it. docs/model-file.md explains it.
+"""What a model file holds, and how a `Model` is put together from it. docs/model-file.md explains it.
 
 The names here are the format. They stay as they are when a class or an attribute of the code is renamed.
 """
@@ -30,11 +30,12 @@ LAYOUT: dict[str, dict[str, str]] = {
     "names": dict.fromkeys(
         ["algorithms", "given_algorithms", "features", "categories", "steps", "measure", "label_columns"], JSON
     ),
-    "objective": dict.fromkeys(["cutoff", "maximize", "par", "worst"], JSON),
+    "model": dict.fromkeys(["configurations", "source"], JSON),
+    "objective": dict.fromkeys(["cutoff", "maximize", "par", "worst", "relative"], JSON),
     "scale": {
         "losses": "float knots",
         "scores": "float knots",
-        **dict.fromkeys(["failure_score", "can_fail", "intervals_ignore_chance"], JSON),
+        **dict.fromkeys(["failure_score", "can_fail"], JSON),
     },
     "encoder": {
         **dict.fromkeys(["numbers", "categories"], JSON),
@@ -69,7 +70,6 @@ LAYOUT: dict[str, dict[str, str]] = {
         "output_weights": "float hidden factors",
         "output_biases": "float factors",
     },
-    "nearest": {"keeps_ties": JSON},
     "deviation": {"loadings": "float algorithms directions", "contrast": JSON, "noise": "float algorithms"},
     "policy": {
         "rows": "int sample",
@@ -78,13 +78,13 @@ LAYOUT: dict[str, dict[str, str]] = {
         "presolvers": "int openings presolvers",
         "presolve_budgets": "float openings presolvers",
         "left": "float openings",
-        **dict.fromkeys(["sharpness", "background", "linear_penalty", "square_penalty", "main_first"], JSON),
     },
     # The parts below are only read by `Alors.load`.
     "estimator": dict.fromkeys(["parameters", "completion"], JSON),
     "idle_rows": {**dict.fromkeys(_CELLS, "float idle algorithms"), "instance_factors": "float idle factors"},
     "scenario": {
         **dict.fromkeys(["name", "instances", "given_instances", "steps", "default_steps", "folds", "groups"], JSON),
+        "overhead": JSON,
         "has_runs": "bool instances",
         "feature_costs": "float instances steps",
         "presolved": "bool instances steps",
@@ -139,6 +139,7 @@ def contents_of(model: Model) -> Contents:
     trees = locator.trees if isinstance(locator, Blend) else locator
     parts = {
         "names": model.names,
+        "model": model,
         "objective": model.objective,
         "scale": predictor.rows.scale,
         "encoder": model.encoder,
@@ -148,7 +149,6 @@ def contents_of(model: Model) -> Contents:
         "trees": trees if isinstance(trees, Trees) else None,
         "kernel": locator.kernel if isinstance(locator, Blend) else None,
         "network": locator.regression if isinstance(locator, Nearest) else None,
-        "nearest": locator if isinstance(locator, Nearest) else None,
         "deviation": model.deviation,
         "policy": model.policy,
     }
@@ -171,6 +171,7 @@ def model_of(contents: Contents) -> Model:
         predictor,
         Deviation(**entries("deviation", contents)),
         Policy(objective, **entries("policy", contents)) if objective.is_runtime else None,
+        **entries("model", contents),
     )
     model.plan(dict.fromkeys(encoder.numbers, 0.0))  # Parts that do not fit together fail here, and not in use.
     return model
@@ -181,7 +182,7 @@ def _locator(contents: Contents, encoder: Encoder) -> Locator | None:
     if not encoder.names:
         return None
     if has("network", contents):
-        return Nearest(Network(**entries("network", contents)), factors, **entries("nearest", contents))
+        return Nearest(Network(**entries("network", contents)), factors)
     trees = Trees(**entries("trees", contents), training_factors=factors)
     trees.check(len(encoder.numbers) + sum(map(len, encoder.categories.values())))
     return Blend(trees, Kernel(**entries("kernel", contents))) if has("kernel", contents) else trees

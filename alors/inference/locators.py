@@ -120,24 +120,18 @@ class Network:
 class Nearest:
     """A regression to a point in the latent space. The √n training instances nearest to the point stand for it.
 
-    Attributes
-    ----------
-    keeps_ties : bool
-        Whether all instances that are as near as the last of them count too. Models from files of format 1 leave that
-        choice to scikit-learn's search, since nothing else gives the answers that they gave.
+    All instances that are as near as the last of them count too.
     """
 
     regression: Callable[[np.ndarray], np.ndarray]
     training_factors: np.ndarray
-    keeps_ties: bool = True
 
     def factors(self, features: np.ndarray) -> np.ndarray:
         return self.regression(compressed(features))
 
     def weights(self, features: np.ndarray) -> np.ndarray:
         count = int(np.sqrt(len(self.training_factors)))
-        search = self._within_reach if self.keeps_ties else self._found_by_scikit_learn
-        is_near = search(self.factors(features), count)
+        is_near = self._within_reach(self.factors(features), count)
         return is_near / is_near.sum(axis=1, keepdims=True)
 
     def _within_reach(self, points: np.ndarray, count: int) -> np.ndarray:
@@ -145,8 +139,3 @@ class Nearest:
         distances = lengths - 2 * points @ self.training_factors.T  # squared, less a constant for each point
         reach = np.partition(distances, count - 1, axis=1)[:, [count - 1]]
         return distances <= reach + 1e-9 * lengths.max()
-
-    def _found_by_scikit_learn(self, points: np.ndarray, count: int) -> np.ndarray:
-        from sklearn.neighbors import NearestNeighbors
-
-        return NearestNeighbors(n_neighbors=count).fit(self.training_factors).kneighbors_graph(points).toarray()

@@ -1,7 +1,7 @@
 """A fitted model, as far as it is needed to answer."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
@@ -79,13 +79,21 @@ class Query:
 
 @dataclass(frozen=True)
 class Model:
-    """Picks and plans for new instances. `Alors` fits it, and `alors.inference.model_file` stores it."""
+    """Picks and plans for new instances. `Alors` fits it, and `alors.inference.model_file` stores it.
+
+    Attributes
+    ----------
+    configurations, source : dict
+        Those of the `Scenario` that it learnt from.
+    """
 
     names: Names
     encoder: Encoder
     predictor: Predictor
     deviation: Deviation
     policy: Policy | None
+    configurations: dict[str, dict[str, Any]] = field(default_factory=dict)
+    source: dict[str, Any] = field(default_factory=dict)
 
     @property
     def objective(self) -> Objective:
@@ -104,7 +112,7 @@ class Model:
         )
         deviation = replace(self.deviation, loadings=self.deviation.loadings[kept], noise=self.deviation.noise[kept])
         policy = None if self.policy is None else self.policy.keeping(kept)
-        return Model(names, self.encoder, self.predictor.keeping(kept), deviation, policy)
+        return replace(self, names=names, predictor=self.predictor.keeping(kept), deviation=deviation, policy=policy)
 
     def query(self, numbers: np.ndarray, words: Mapping[str, list[str | None]], runs: Belief | None = None) -> Query:
         """From features as `Encoder.encode` takes them."""

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from alors.errors import InputError
+from alors.inference import earlier_formats
 from alors.inference.layout import Contents, is_array, model_of
 from alors.inference.model import Model
 from alors.support.files import PathLike, atomic
 
-VERSION = 2
+VERSION = 3
 MAX_UNPACKED_BYTES = 16 * 2**30
 _FORMAT = "alors-model"
 _DESCRIPTION = "model.json"
@@ -26,7 +27,7 @@ class _BeyondThisRelease(InputError):
 
 
 def load_model(path: PathLike) -> Model:
-    """Read what a model file needs in order to answer."""
+    """Read what a model file needs in order to answer. Only a file of format 1 needs more than NumPy."""
     with opened(path) as contents:
         return model_of(contents)
 
@@ -89,10 +90,8 @@ def _contents(archive: zipfile.ZipFile, description: dict[str, Any]) -> Contents
             with archive.open(member) as file:
                 name = member.removeprefix("arrays/").removesuffix(".npy")
                 arrays[name] = np.lib.format.read_array(file, allow_pickle=False)
-    if description["version"] == 1:
-        from alors.inference.format_1 import migrated  # Only old files pay for this import.
-
-        return migrated(description["model"], arrays)
+    if description["version"] < VERSION:
+        return earlier_formats.READERS[description["version"]](description, arrays)
     return description["values"] | arrays
 
 

@@ -20,8 +20,6 @@ class Scale:
         A run fails if its score lies above this.
     can_fail : bool
         Whether runs fail at all. With a quality measure they may never have.
-    intervals_ignore_chance : bool
-        Whether intervals come from the Gaussians alone, as they do in models from files of format 1.
     """
 
     objective: Objective
@@ -29,7 +27,6 @@ class Scale:
     scores: np.ndarray
     failure_score: float
     can_fail: bool
-    intervals_ignore_chance: bool = False
 
     @property
     def ceiling(self) -> float:

@@ -21,7 +21,7 @@ FOLDS = 5
 _RESAMPLES = 2000  # Fifty of them lie beyond each end of a 95% interval.
 
 
-class Outcome(NamedTuple):
+class MethodErrors(NamedTuple):
     """What one method did on the ratings that it had not seen."""
 
     errors: np.ndarray
@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 
 def cross_validate(
     table: ErrorTable, selectors: Mapping[str, RatingSelector], k: int, seed: int, n_jobs: int | None
-) -> dict[str, Outcome]:
+) -> dict[str, MethodErrors]:
     """The outcome of each selector and reference on every rating of the table, from the fold that held it out."""
     if len(table) < FOLDS:
         raise InputError(f"{FOLDS}-fold cross-validation needs at least {FOLDS} predicted ratings, not {len(table)}")
@@ -45,7 +45,7 @@ def cross_validate(
     return {name: _joined([outcomes[name] for outcomes in by_fold], folds) for name in by_fold[0]}
 
 
-def retrained(pool: Pool, ratings: Ratings, table: ErrorTable, seed: int) -> Outcome:
+def retrained(pool: Pool, ratings: Ratings, table: ErrorTable, seed: int) -> MethodErrors:
     """The errors of a pool of one algorithm that trains, for each fold, on every rating that the selectors saw."""
     folds = _folds(table, seed)
     errors = np.empty(len(table))
@@ -53,39 +53,39 @@ def retrained(pool: Pool, ratings: Ratings, table: ErrorTable, seed: int) -> Out
         held_out = ratings.pairs.isin(table.errors.index[folds == fold])
         fold_table = pool.errors(ratings.subset(~held_out), ratings.subset(held_out))
         errors[folds == fold] = fold_table.errors.iloc[:, 0]
-    return Outcome(errors, algorithms_run=1)
+    return MethodErrors(errors, algorithms_run=1)
 
 
 def _folds(table: ErrorTable, seed: int) -> np.ndarray:
     return np.random.default_rng(seed).permutation(len(table)) % FOLDS
 
 
-def _joined(by_fold: list[Outcome], folds: np.ndarray) -> Outcome:
+def _joined(by_fold: list[MethodErrors], folds: np.ndarray) -> MethodErrors:
     """One method's outcomes in all folds, with the errors in the order of the table."""
     errors = np.empty(len(folds))
     for fold, outcome in enumerate(by_fold):
         errors[folds == fold] = outcome.errors
-    return Outcome(errors, by_fold[0].algorithms_run, sum(outcome.seconds for outcome in by_fold))
+    return MethodErrors(errors, by_fold[0].algorithms_run, sum(outcome.seconds for outcome in by_fold))
 
 
 def _fold_outcomes(
     table: ErrorTable, held_out: np.ndarray, selectors: Mapping[str, RatingSelector], k: int, blend: bool
-) -> dict[str, Outcome]:
+) -> dict[str, MethodErrors]:
     train = table.subset(~held_out)
     test = table.subset(held_out)
     errors = test.errors.to_numpy()
     pool_size = errors.shape[1]
-    outcomes = {"single_best": Outcome(test.errors[single_best(train)].to_numpy(), 1)}
+    outcomes = {"single_best": MethodErrors(test.errors[single_best(train)].to_numpy(), 1)}
     for name, selector in selectors.items():
         start = time.thread_time()
         chosen = _errors_of_top(selector, train, test, k)
-        outcomes[name] = Outcome(chosen[:, 0], 1, time.thread_time() - start)
+        outcomes[name] = MethodErrors(chosen[:, 0], 1, time.thread_time() - start)
         if blend and k > 1 and selector.level == "rating":
-            outcomes[f"{name}_top_{k}"] = Outcome(chosen.mean(axis=1), k)
+            outcomes[f"{name}_top_{k}"] = MethodErrors(chosen.mean(axis=1), k)
     if blend:
-        outcomes["mean_of_all"] = Outcome(errors.mean(axis=1), pool_size)
-        outcomes["stacking"] = Outcome(stacking_errors(train, test, LinearRegression()), pool_size)
-    outcomes["oracle"] = Outcome(np.abs(errors).min(axis=1), pool_size)
+        outcomes["mean_of_all"] = MethodErrors(errors.mean(axis=1), pool_size)
+        outcomes["stacking"] = MethodErrors(stacking_errors(train, test, LinearRegression()), pool_size)
+    outcomes["oracle"] = MethodErrors(np.abs(errors).min(axis=1), pool_size)
     return outcomes
 
 

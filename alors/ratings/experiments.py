@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from alors.errors import InputError, listing
-from alors.ratings.comparison import FOLDS, Outcome, cross_validate, gains, retrained, single_best
+from alors.ratings.comparison import FOLDS, MethodErrors, cross_validate, gains, retrained, single_best
 from alors.ratings.data import PAIR, Ratings, content_of
 from alors.ratings.features import MOST_CATEGORIES
 from alors.ratings.pool import Pool
@@ -200,7 +200,7 @@ def _algorithms(errors: pd.DataFrame) -> pd.DataFrame:
 
 
 def _methods(
-    outcomes: dict[str, Outcome], selectors: dict[str, RatingSelector], pairs: pd.MultiIndex, seed: int
+    outcomes: dict[str, MethodErrors], selectors: dict[str, RatingSelector], pairs: pd.MultiIndex, seed: int
 ) -> pd.DataFrame:
     known_levels = _REFERENCES | {name: selector.level for name, selector in selectors.items()}
     levels = {name: known_levels.get(name, "rating") for name in outcomes}  # The others are blends per rating.
@@ -210,7 +210,7 @@ def _methods(
     return table.sort_values("algorithms_run", kind="stable").rename_axis("method")
 
 
-def _ranks(outcomes: dict[str, Outcome], errors: pd.DataFrame) -> pd.DataFrame:
+def _ranks(outcomes: dict[str, MethodErrors], errors: pd.DataFrame) -> pd.DataFrame:
     """A pick that ties with others counts in equal parts for each rank that they share."""
     absolute = errors.abs().to_numpy()
     ranks = np.arange(1, errors.shape[1] + 1)
@@ -224,7 +224,7 @@ def _ranks(outcomes: dict[str, Outcome], errors: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(shares, pd.Index(ranks, name="rank")).T
 
 
-def _seconds(outcomes: dict[str, Outcome], table: ErrorTable) -> pd.Series:
+def _seconds(outcomes: dict[str, MethodErrors], table: ErrorTable) -> pd.Series:
     of_pool = {} if table.seconds is None else table.seconds.sum().add_prefix("pool_").to_dict()
     return pd.Series(of_pool | {name: outcome.seconds for name, outcome in outcomes.items()})
 

@@ -13,7 +13,6 @@ from matplotlib.figure import Figure
 from alors.data.scenario import Scenario
 from alors.diagnostics import Clusters, Diagnosis, Explanation, Portfolio
 from alors.diagnostics.distortions import RankDistortions
-from alors.errors import InputError
 from alors.report import feature_plots, plan_plots, run_plots
 from alors.report.next_steps import NextStep, next_steps
 from alors.scheduling.plan import Schedule
@@ -72,11 +71,6 @@ class Contents:
 
     def _drawers(self) -> dict[str, Callable[[], Figure]]:
         """For each figure, a function that draws it. The page calls only those that it shows."""
-        if "source" not in vars(self):
-            raise InputError(
-                "this report was pickled by the first release, and lacks results that the figures now show: "
-                "make it again with make_report(report.scenario)"
-            )
         plots: dict[str, tuple[Callable[[Any], Any], Any]] = {
             "diagnosis": (run_plots.plot_diagnosis, self.diagnosis),
             "contributions": (run_plots.plot_contributions, self.portfolio),

@@ -41,15 +41,12 @@ class Hedger:
         The loss of a failure.
     penalties : ndarray
         What a hedge must gain for each of `BUDGETS`, since gains on a sample are optimistic.
-    main_first : bool
-        Whether the main algorithm may get a short run before the hedges.
     """
 
-    def __init__(self, times: np.ndarray, par: float, penalties: np.ndarray, main_first: bool) -> None:
+    def __init__(self, times: np.ndarray, par: float, penalties: np.ndarray) -> None:
         self.times = times
         self.par = par
         self.penalties = penalties
-        self.main_first = main_first
         self.candidates = frequent_winners(times)
         runs = times[:, self.candidates, None].astype(np.float32)
         budgets = BUDGETS.astype(np.float32)
@@ -64,7 +61,7 @@ class Hedger:
         for algorithm in set(main.tolist()):  # np.unique would import numpy.ma, which slows `alors solve`.
             rows = main == algorithm
             found = self._greedy(weights[rows], algorithm, taken[rows]).shortest_first()
-            if self.main_first and found.budgets.any():
+            if found.budgets.any():
                 self._try_main_first(found, weights[rows], algorithm)
             hedges.algorithms[rows] = found.algorithms
             hedges.budgets[rows] = found.budgets

@@ -40,15 +40,15 @@ class Optimiser:
         The sample, instances × algorithms, in cutoffs.
     left : float
         The share of the cutoff that is left when the lanes start.
-    par, penalties, main_first
+    par, penalties
         As in `Hedger`.
     """
 
-    def __init__(self, times: np.ndarray, left: float, par: float, penalties: np.ndarray, main_first: bool) -> None:
+    def __init__(self, times: np.ndarray, left: float, par: float, penalties: np.ndarray) -> None:
         self._left = left
         self._solvable = np.isfinite(times).any(axis=1)  # No plan makes a difference on the others.
         times = times[self._solvable] / left
-        self._hedger = Hedger(times, par, penalties, main_first)
+        self._hedger = Hedger(times, par, penalties)
         self._risks = (risk(times.T, par) / par).astype(np.float32)
         self._fails = (1 - finish_chance(times.T)).astype(np.float32)
         self._unlike: dict[int, np.ndarray] = {}

@@ -50,12 +50,6 @@ class Policy:
     static_lanes, presolvers, presolve_budgets, left : ndarray
         Row k - 1 holds the `Opening` for k cores; an unused pre-solver has a budget of zero. By default no lane waits
         for features.
-    sharpness, background : float
-        The weights are raised to the power `sharpness`, and then the share `background` goes evenly to all instances.
-    linear_penalty, square_penalty : float
-        A hedge with the budget b must gain `linear_penalty` × b + `square_penalty` × b² times the loss of a failure.
-    main_first : bool
-        Whether the main algorithm may get a short run before the hedges.
     """
 
     objective: Objective
@@ -65,11 +59,6 @@ class Policy:
     presolvers: np.ndarray = field(default_factory=lambda: np.zeros((1, 0), int))
     presolve_budgets: np.ndarray = field(default_factory=lambda: np.zeros((1, 0)))
     left: np.ndarray = field(default_factory=lambda: np.ones(1))
-    sharpness: float = _SHARPNESS
-    background: float = _BACKGROUND
-    linear_penalty: float = 0.0
-    square_penalty: float = _SQUARE_PENALTY
-    main_first: bool = True
 
     def with_openings(self, openings: Sequence[Opening]) -> "Policy":
         """This policy with these openings for one core, two cores, and so on."""
@@ -104,9 +93,9 @@ class Policy:
 
     def weights(self, near: np.ndarray) -> np.ndarray:
         """The weights that plans are made for, from a prediction's weights on the sample."""
-        near = near.astype(np.float32) ** self.sharpness
+        near = near.astype(np.float32) ** _SHARPNESS
         shares = near / np.maximum(near.sum(axis=1, keepdims=True), 1e-12)
-        return (1 - self.background) * shares + self.background / len(self.times)
+        return (1 - _BACKGROUND) * shares + _BACKGROUND / len(self.times)
 
     def static(self, cores: int, first: int | None = None) -> list[Lane]:
         """The lanes that are best for the whole sample. The first main algorithm is by default its single best."""
@@ -140,8 +129,8 @@ class Policy:
     def _optimiser(self, left: float) -> Optimiser:
         if left not in self._optimisers:
             par = self.objective.par
-            penalties = par * (self.linear_penalty * BUDGETS + self.square_penalty * BUDGETS**2)
-            self._optimisers[left] = Optimiser(self.times, left, par, penalties, self.main_first)
+            penalties = par * _SQUARE_PENALTY * BUDGETS**2
+            self._optimisers[left] = Optimiser(self.times, left, par, penalties)
         return self._optimisers[left]
 
     @cached_property

@@ -13,13 +13,12 @@ from alors.data.objective import DEFAULT_PAR, Objective
 from alors.data.scenario import Scenario
 from alors.errors import InputError, require_known
 from alors.inference.prediction import best, ranks
-from alors.old_pickles.hook import OpensOldPickles
 from alors.scheduling.plan import Action, Schedule
 from alors.scheduling.player import Replay, play
 from alors.selectors.inputs import feature_rows, training_scenario
 
 
-class Selector(OpensOldPickles, BaseEstimator, ABC):
+class Selector(BaseEstimator, ABC):
     """An estimator that orders the algorithms for each instance.
 
     Attributes
@@ -30,9 +29,11 @@ class Selector(OpensOldPickles, BaseEstimator, ABC):
         The algorithms, in the order in which they were given.
     feature_steps_ : list of str
         The steps that `recommend` relies on, prerequisites first.
+    configurations_ : dict of str to dict
+        The parameters of each algorithm that is a configuration.
     """
 
-    par: float = DEFAULT_PAR  # for subclasses whose constructor does not set it, and for old pickles
+    par: float = DEFAULT_PAR  # for subclasses whose constructor does not set it
 
     def __init__(
         self,
@@ -65,6 +66,10 @@ class Selector(OpensOldPickles, BaseEstimator, ABC):
         self.scenario_ = scenario.sorted_by_name()
         self._fit(self.scenario_)
         return self
+
+    @property
+    def configurations_(self) -> dict[str, dict[str, Any]]:
+        return self.scenario_.configurations
 
     def recommend(self, features: Any) -> pd.Series:
         """The algorithm to run on each instance."""

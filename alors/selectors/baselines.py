@@ -17,9 +17,6 @@ from alors.data.encoding import encoded, encoder_of
 from alors.data.scenario import Scenario
 from alors.scheduling.plan import Schedule
 from alors.selectors.base import Selector
-from alors.selectors.featureless import RandomPick as RandomPick  # Old pickles look for these three here.
-from alors.selectors.featureless import SingleBest as SingleBest
-from alors.selectors.featureless import StaticSchedule as StaticSchedule
 from alors.selectors.featureless import mean_losses, rough_losses
 
 _TREES = 100

@@ -107,7 +107,10 @@ class Alors(Selector):
         training = Training.of(scenario, self.completion_, self.decision == "factors", seed)
         self.feature_steps_ = training.choose_steps(self.steps)
         encoder, predictor, policy = training.fit(self.feature_steps_, seeded(self._cold_start(), seed))
-        self.model_ = Model(self._names(), encoder, predictor, fit_deviation(predictor.rows), policy)
+        deviation = fit_deviation(predictor.rows)
+        self.model_ = Model(
+            self._names(), encoder, predictor, deviation, policy, scenario.configurations, scenario.source
+        )
 
     def _cold_start(self) -> ColdStart:
         if self.cold_start is None:

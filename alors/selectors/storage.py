@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 
 from alors.coldstart import Forest, NeuralNetwork
 from alors.completion import Bayesian, Completion, LeastSquares, Neighbours, Ranking
+from alors.data.objective import Objective
 from alors.data.runs import Runs
 from alors.data.scenario import Scenario
 from alors.data.steps import FeatureStep
@@ -47,11 +48,15 @@ def estimator_contents(estimator: Any) -> Contents:
     }
 
 
+def unfitted(estimator_class: type, parameters: dict[str, Any]) -> Any:
+    return estimator_class(**{name: _built(value) for name, value in parameters.items()})
+
+
 def restored(estimator_class: type, contents: Contents) -> Any:
     model = model_of(contents)
-    estimator = estimator_class(**{name: _built(value) for name, value in contents["estimator.parameters"].items()})
+    estimator = unfitted(estimator_class, contents["estimator.parameters"])
     estimator.model_ = model
-    estimator.scenario_ = _scenario(contents, model)
+    estimator.scenario_ = stored_scenario(contents)
     estimator.completion_ = _completion(contents, model, estimator.scenario_)
     estimator.instances_ = pd.Index(contents["scenario.given_instances"], name="instance")
     estimator.algorithms_ = pd.Index(model.names.given_algorithms, name="algorithm")
@@ -104,6 +109,7 @@ def _completion(contents: Contents, model: Model, scenario: Scenario) -> Complet
 def _scenario_entries(scenario: Scenario) -> dict[str, Any]:
     return {
         "name": scenario.name,
+        "overhead": scenario.overhead,
         "instances": list(scenario.instances),
         "steps": {name: [step.provides, step.requires] for name, step in scenario.steps.items()},
         "default_steps": scenario.default_steps,
@@ -120,11 +126,11 @@ def _label_entries(labels: pd.Series | None) -> list[Any] | None:
     return labels.tolist() if pd.api.types.is_numeric_dtype(labels) else labels.map(str).tolist()
 
 
-def _scenario(contents: Contents, model: Model) -> Scenario:
+def stored_scenario(contents: Contents) -> Scenario:
     facts = entries("scenario", contents)
     instances = pd.Index(facts["instances"], name="instance")
-    algorithms = pd.Index(model.names.algorithms, name="algorithm")
-    objective = model.objective
+    algorithms = pd.Index(contents["names.algorithms"], name="algorithm")
+    objective = Objective(**entries("objective", contents))
     return Scenario(
         _runs(entries("runs", contents), instances, algorithms),
         _features("features", contents, instances),
@@ -139,7 +145,10 @@ def _scenario(contents: Contents, model: Model) -> Scenario:
         groups=None if facts["groups"] is None else pd.Series(facts["groups"], instances),
         algorithm_features=_features("algorithm_features", contents, algorithms),
         name=facts["name"],
-        measure=model.names.measure,
+        measure=contents["names.measure"],
+        relative=objective.relative,
+        overhead=facts["overhead"],
+        **entries("model", contents),
     )
 
 

@@ -1,6 +1,7 @@
 """Single runs with limits, statuses and repetitions, and the objective that scores them."""
 
 import sys
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -83,11 +84,15 @@ def test_a_failure_costs_par_cutoffs(par, mean):
     assert from_rows(*rows, par=par).penalty == 100 * par
 
 
-def test_writing_to_the_table_changes_the_runs():
-    scenario = Scenario(table([[inf, 2], [inf, nan]]), cutoff=100, limits=5)
-    scenario.performance.loc["i001"] = [50, 7]
-    assert_array_equal(scenario.subset(scenario.instances).loss, [[nan, 2], [50, 7]])
-    assert_array_equal(scenario.limits, [[5, 5], [100, 100]])
+def test_the_table_is_read_only():
+    scenario = Scenario(table([[1, 2], [3, 4]]), cutoff=100)
+    with pytest.raises(AttributeError):
+        scenario.performance = table([[5, 6], [7, 8]])
+    taken = scenario.performance
+    taken["new"] = 5.0
+    with suppress(ValueError):  # pandas 2 refuses, and pandas 3 writes to a copy.
+        taken.iloc[0, 0] = 50
+    assert_array_equal(scenario.performance, [[1, 2], [3, 4]])
 
 
 def test_a_failed_repetition_of_a_quality_costs_the_worst_value_of_its_own_part():

@@ -110,15 +110,27 @@ def test_odd_names_repetitions_and_parameters_come_back(tmp_path):
     assert loaded.scenario_.groups.tolist() == sorted(names)
 
 
+def test_configurations_source_and_overhead_come_back(tmp_path):
+    facts = {"configurations": {"a0": {"noise": 0.5, "restart": "luby"}}, "source": {"search": {"seen": ["i1"]}}}
+    scenario = Scenario(*niches(12), cutoff=CUTOFF, overhead=0.25, **facts)
+    quick().fit(scenario.hide(0.1)).update().save(tmp_path / "model")
+    loaded = Alors.load(tmp_path / "model")
+    assert loaded.configurations_ == facts["configurations"] and loaded.scenario_.overhead == 0.25
+    for holder in (loaded.scenario_, model_file.load_model(tmp_path / "model")):
+        assert {name: getattr(holder, name) for name in facts} == facts
+
+
 def test_the_last_step_of_a_pipeline_saves(tmp_path):
     pipeline = make_pipeline(StandardScaler(), quick(cutoff=CUTOFF)).fit(*niches(12)[::-1])
     pipeline[-1].save(tmp_path / "model")
     assert_frame_equal(Alors.load(tmp_path / "model").predict([0, 0]), pipeline[-1].predict([0, 0]))
 
 
-@pytest.mark.parametrize("file", sorted(FOLDER.glob("*/*.alors")), ids=lambda file: f"{file.parent.name}/{file.stem}")
+@pytest.mark.parametrize(
+    "file", sorted(FOLDER.glob("format-[2-9]/*.alors")), ids=lambda file: f"{file.parent.name}/{file.stem}"
+)
 @pytest.mark.parametrize("saved_again", [False, True])
-def test_files_of_every_format_give_the_answers_that_they_gave(file, saved_again, tmp_path):
+def test_files_since_format_2_give_the_answers_that_they_gave(file, saved_again, tmp_path):
     model = Alors.load(file)
     if saved_again:
         model.save(tmp_path / "model")
@@ -139,14 +151,14 @@ def test_what_a_file_holds_changes_only_with_the_format(made, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["default", "classic", "network", "featureless"])
-def test_a_file_of_format_1_keeps_its_training_data_and_parameters(made, name):
+def test_a_file_of_format_1_is_fitted_again_with_its_data_and_parameters(made, name):
     old = Alors.load(FOLDER / "format-1" / f"{name}.alors")
     new = made[name]
     assert repr(old) == repr(new) and repr(old.completion_) == repr(new.completion_)
     for table in ("performance", "features", "feature_costs", "presolved"):
         assert_frame_equal(getattr(old.scenario_, table), getattr(new.scenario_, table), check_column_type=False)
     assert old.scenario_.steps == new.scenario_.steps
-    assert_frame_equal(old.update().predict(NEW), new.predict(NEW))
+    assert_frame_equal(old.predict(NEW), new.predict(NEW))
 
 
 def test_a_file_of_format_1_keeps_its_repetitions():
@@ -156,7 +168,7 @@ def test_a_file_of_format_1_keeps_its_repetitions():
     assert scenario.groups.tolist() == ["g", "h"]
 
 
-@pytest.mark.parametrize("file", ["format-1/default.alors", "format-2/default.alors", "format-2/network.alors"])
+@pytest.mark.parametrize("file", ["format-2/default.alors", "format-3/default.alors", "format-3/network.alors"])
 def test_loading_and_planning_import_numpy_alone(file):
     program = (
         "import sys; from alors.inference.model_file import load_model;"

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -169,16 +168,6 @@ def test_a_wrong_number_of_cores_is_refused(name):
     scenario = runtime(20)
     with pytest.raises(InputError, match="cores must be a whole number"):
         quick(name).fit(scenario).schedule(scenario.features, cores=0)
-
-
-def test_a_model_of_the_first_format_plans_for_several_cores():
-    model = Alors.load(Path(__file__).parents[1] / "model_files" / "format-1" / "default.alors")
-    features = {"f0": 1.0, "f1": 0.5, "kind": "v"}
-    alone = model.schedule(features)["0"]
-    plan = model.schedule(features, cores=2)["0"]
-    assert len(plan.lanes) == 2
-    assert plan.main == alone.main
-    assert plan.per_core[-1].presolve == alone.presolve
 
 
 def test_the_command_prints_lanes_that_can_be_scored(tmp_path):

@@ -78,9 +78,10 @@ def test_related_instances_count_as_one_piece_of_evidence():
     assert together.safe_saving(gains, 0 * gains) < 0
 
 
-def test_unlucky_held_out_picks_do_not_make_a_plan_give_up_cheap_features():
+def test_unlucky_held_out_picks_do_not_make_a_plan_give_up_cheap_features(monkeypatch):
+    monkeypatch.setattr("alors.scheduling.policy._SQUARE_PENALTY", inf)
     times = np.tile([0.8, inf, inf], (40, 1))
     recorded = Recorded(times, {"step": np.full(40, 0.001)}, {}, np.arange(40))
     picks = (np.arange(40) < 5).astype(int)
-    policy = policy_for(times, square_penalty=inf)
+    policy = policy_for(times)
     assert tuned(policy, ["step"], recorded, np.ones((40, 40)), picks).opening(1).static_lanes == 0

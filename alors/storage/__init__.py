@@ -1,0 +1,15 @@
+"""The migrations of what earlier releases stored: model files and pickles. The core never imports this folder."""
+
+from alors.inference.earlier_formats import READERS
+from alors.storage import format_2
+
+
+def register_formats() -> None:
+    """Let `Alors.load`, and all else that reads a model file, open the earlier formats."""
+    READERS.update({1: _format_1, 2: format_2.upgraded})
+
+
+def _format_1(description: dict, arrays: dict) -> dict:
+    from alors.storage import format_1  # It imports the training code, which no other file needs.
+
+    return format_1.upgraded(description, arrays)
