@@ -16,8 +16,11 @@ if TYPE_CHECKING:
     from alors.evaluation import evaluate as evaluate
     from alors.evaluation import evaluate_completion as evaluate_completion
     from alors.evaluation import evaluate_plans as evaluate_plans
+    from alors.features import instance_features as instance_features
     from alors.scheduling import Schedule as Schedule
     from alors.selectors import Alors as Alors
+    from alors.solving.functions import configure as configure
+    from alors.solving.solver import Solver as Solver
     from alors.storage.pickles import load_pickle as load_pickle
 
 _HOMES = {
@@ -27,12 +30,15 @@ _HOMES = {
     "InputError": "alors.errors",
     "Scenario": "alors.data.scenario",
     "Schedule": "alors.scheduling",
+    "Solver": "alors.solving.solver",
     "benchmark": "alors.evaluation",
     "collect": "alors.collecting.spending",
     "compare": "alors.evaluation",
+    "configure": "alors.solving.functions",
     "evaluate": "alors.evaluation",
     "evaluate_completion": "alors.evaluation",
     "evaluate_plans": "alors.evaluation",
+    "instance_features": "alors.features",
     "load_pickle": "alors.storage.pickles",
     "suggest": "alors.collecting.suggestions",
 }
