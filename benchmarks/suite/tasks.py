@@ -55,6 +55,8 @@ SOURCES = [
     Source("automl", "development", True, (FEW_ALGORITHMS,)),
     Source("instance-space/colouring.csv", "development", False, (FEW_INSTANCES,)),
     Source("instance-space/test-generation.csv", "development", False, (FEW_INSTANCES, FEW_ALGORITHMS)),
+    Source("configurations/poppler-time", "development", False, (FEW_INSTANCES,)),
+    Source("configurations/xz-time", "development", False, (FEW_ALGORITHMS,)),
     Source("aslib/MAXSAT15-PMS-INDU", "test", True, (FEW_INSTANCES, FEW_ALGORITHMS)),
     Source("aslib/QBF-2011", "test", True, (FEW_INSTANCES, FEW_FEATURES)),
     Source("aslib/SAT12-INDU", "test", True, (FEW_INSTANCES, FEW_ALGORITHMS)),
@@ -65,6 +67,7 @@ SOURCES = [
     Source("instance-space/classification.csv", "test", False, (FEW_ALGORITHMS,)),
     Source("instance-space/timetabling.csv", "test", False, (FEW_INSTANCES, FEW_FEATURES)),
     Source("instance-space/tsp.csv", "test", False, (FEW_INSTANCES, FEW_FEATURES)),
+    Source("configurations/x264-size", "test", False, (FEW_INSTANCES,)),
 ]
 
 
@@ -135,6 +138,8 @@ def _load(path: Path) -> Scenario:
             scenario = _instance_space(path)
         elif path.name == "automl":
             scenario = load_automl(path)
+        elif path.parent.name == "configurations":
+            scenario = Scenario(*(pd.read_csv(path / name, index_col=0) for name in ("runs.csv", "features.csv")))
         else:
             scenario = load_aslib(path)
     return scenario.subset(scenario.instances[scenario.performance.notna().any(axis=1)])
