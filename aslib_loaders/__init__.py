@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from aslib_loaders.openml.reader import load_openml_export as load_openml_export
     from aslib_loaders.portfolio import load_portfolio as load_portfolio
     from aslib_loaders.synthetic import make_artificial as make_artificial
+    from aslib_loaders.tables.added_features import add_features as add_features
     from aslib_loaders.tables.hyperparameters import hyperparameter_features as hyperparameter_features
     from aslib_loaders.tables.ratings import load_errors as load_errors
     from aslib_loaders.tables.ratings import load_predictions as load_predictions
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from aslib_loaders.tables.scenarios import load_tables as load_tables
 
 _HOMES = {
+    "add_features": "aslib_loaders.tables.added_features",
     "aslib_names": "aslib_loaders.aslib.catalogue",
     "dataset_features": "aslib_loaders.datasets",
     "hyperparameter_features": "aslib_loaders.tables.hyperparameters",

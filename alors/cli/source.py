@@ -16,7 +16,7 @@ from alors.data.scenario import Scenario
 from alors.errors import InputError
 from alors.inference.model_file import is_model
 from alors.running.portfolio import is_portfolio
-from aslib_loaders import load_aslib, load_openml, load_openml_export, load_portfolio, load_tables
+from aslib_loaders import add_features, load_aslib, load_openml, load_openml_export, load_portfolio, load_tables
 from aslib_loaders.aslib.catalogue import example_path, is_aslib
 from aslib_loaders.tables.names import Role
 
@@ -40,7 +40,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "features": {
         "metavar": "FILE",
         "callback": expecting("a table of features"),
-        "help": "Table of the instances' features.",
+        "help": "Table of the instances' features, which join any that SOURCE has.",
     },
     "cutoff": {"metavar": "TIME", "type": Seconds(), "help": "Time limit of the runs, such as 3600 or 1h."},
     "maximize": {"is_flag": True, "help": "Whether higher or lower values are better; a table's default is lower."},
@@ -65,6 +65,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "all_qualities": {"is_flag": True, "help": "OpenML: use all qualities as features, not the paper's 11."},
 }
 _OF_OPENML = ["measure", "maximize", "per", "all_qualities"]
+_OF_ADDED_FEATURES = ["feature_costs", "feature_sheet", "role", "features"]
 _OF_TABLES = _OPTIONS.keys() - {"flows", "setups", "per", "all_qualities"}
 
 
@@ -102,11 +103,22 @@ def _flag(name: str) -> str:
 def load_source(source: str, given: dict[str, Any]) -> Scenario:
     par = given.pop("par", None)
     exclude = given.pop("exclude", ())
+    added = {name: given.pop(name) for name in _OF_ADDED_FEATURES if name in given and _adds_features(source, given)}
     scenario = _read_source(source, given)
+    if added:
+        roles, sheet = added.pop("role", None), added.pop("feature_sheet", None)
+        scenario = add_features(scenario, roles=roles, sheet=sheet, **added)
     if exclude:
         kept = scenario.algorithms.difference(excluded(scenario.algorithms, exclude), sort=False)
         scenario = scenario.with_runs(scenario.runs.reindexed(scenario.instances, kept))
     return scenario if par is None else scenario.with_par(par)
+
+
+def _adds_features(source: str, given: dict[str, Any]) -> bool:
+    """A table of runs is read together with its features, and so are OpenML's exports with their qualities."""
+    if source.startswith("openml:"):
+        return "features" in given and not os.path.exists(source.removeprefix("openml:"))
+    return "features" in given and (source == "example" or is_portfolio(source) or is_aslib(source))
 
 
 def _read_source(source: str, given: dict[str, Any]) -> Scenario:

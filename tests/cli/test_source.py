@@ -60,6 +60,13 @@ def test_a_table_of_features_given_as_runs_shows_as_one_algorithm(alors, tmp_pat
     assert "1 for each instance\n" in shown
 
 
+def test_features_join_any_source_as_a_step(alors, tmp_path):
+    (tmp_path / "more.csv").write_text('instance,girth\n7,3\n007,4\n"x, y",5\nspare,6\n')
+    facts = json.loads(alors("info", "tiny", "--features", "more.csv", "--json").stdout)
+    assert (facts["instances"], facts["features"], facts["default_features"]) == (3, 3, 2)
+    assert [step["step"] for step in facts["feature_steps"]] == ["cheap", "deep", "added"]
+
+
 def test_example(alors):
     assert "superlu" in alors("info", "example").stdout
 
@@ -68,7 +75,7 @@ def test_example(alors):
     ("arguments", "message"),
     [
         ("tiny --cutoff 5", "--cutoff cannot be used with an ASlib scenario"),
-        ("example --features features.csv --maximize", "--features, --maximize/--minimize cannot be used"),
+        ("example --features features.csv --maximize", "--maximize/--minimize cannot be used"),
         ("runs.csv --flows 1", "--flows cannot be used with a table"),
         ("openml:runs.csv --cutoff 5", "--cutoff cannot be used"),
         ("runs.csv --cutoff 5 --maximize", "one or the other"),
