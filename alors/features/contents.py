@@ -52,10 +52,12 @@ def fault_at(text: bytes, position: int, expected: str) -> InputError:
 @contextmanager
 def scratch_file(text: bytes, ending: str) -> Iterator[str]:
     """The path of a temporary file with this text, for a library that reads only files."""
-    import tempfile  # It is slow to import, and most files need no copy.
+    import tempfile  # It is slow to import, and most kinds do without it.
 
-    with tempfile.TemporaryDirectory(prefix="alors-") as folder:
-        path = os.path.join(folder, "instance" + ending)
-        with open(path, "wb") as file:
+    descriptor, path = tempfile.mkstemp(ending, "alors-")
+    try:
+        with open(descriptor, "wb") as file:
             file.write(text)
         yield path
+    finally:
+        os.remove(path)

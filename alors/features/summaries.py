@@ -1,8 +1,12 @@
 """Numbers that sum up many values, whatever their order."""
 
 import math
+from collections.abc import Hashable, Sequence
+from typing import TypeVar
 
 import numpy as np
+
+Name = TypeVar("Name", bound=Hashable)
 
 
 def ratio(part: float, whole: float) -> float:
@@ -30,7 +34,29 @@ def spread(name: str, values: np.ndarray) -> dict[str, float]:
 def renumbered(labels: np.ndarray) -> tuple[np.ndarray, int]:
     """Whole numbers of zero or more, numbered again from 0 without gaps; and how many different ones there are."""
     if not len(labels) or labels.max() > 8 * len(labels):
-        distinct, numbers = np.unique(labels, return_inverse=True)
-        return numbers, len(distinct)
+        different = distinct(labels)
+        return np.searchsorted(different, labels), len(different)
     ranks = np.cumsum(np.bincount(labels) > 0)
     return ranks[labels] - 1, int(ranks[-1])
+
+
+def numbered(names: Sequence[Name]) -> tuple[np.ndarray, list[Name]]:
+    """A number for each name, and the different names in the order of their numbers."""
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+    return np.fromiter(map(numbers.__getitem__, names), np.int64, len(names)), list(numbers)
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """The different values, in order. It spares the import of `numpy.ma` that `np.unique` makes."""
+    ordered = np.sort(values)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])] if len(ordered) else ordered
+
+
+def distinct_share(values: np.ndarray) -> float:
+    return ratio(len(distinct(values)), len(values))
+
+
+def orders_of_magnitude(values: np.ndarray) -> float:
+    """The decimal logarithm of the ratio of the greatest to the least magnitude that is not zero."""
+    magnitudes = np.abs(values[values != 0])
+    return math.log10(magnitudes.max()) - math.log10(magnitudes.min()) if len(magnitudes) else 0.0
