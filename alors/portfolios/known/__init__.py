@@ -6,11 +6,12 @@ Only the standard library is used, and only the adapters that are asked for are 
 import importlib
 
 from alors.errors import require_known
-from alors.portfolios.known.adapter import Finding, Invocation, KnownSolver
+from alors.portfolios.known.adapter import GAP, Finding, Invocation, KnownSolver
 from alors.portfolios.known.conventions import CONVENTIONAL_EVIDENCE, read_conventions
 
 __all__ = [
     "CONVENTIONAL_EVIDENCE",
+    "GAP",
     "NAMES",
     "Finding",
     "Invocation",

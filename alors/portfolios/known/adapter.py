@@ -8,11 +8,12 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+GAP = 1e-4  # The relative gap at which every solver that optimises calls a solution optimal.
 _INFINITY = 1e20  # Solvers print this or more in place of a value that they lack.
 
 
 class Invocation(NamedTuple):
-    """The words after the program, and the option files (name to text) that must be in its working folder."""
+    """The words after the program, and the files (name to text) that must be in its working folder."""
 
     arguments: list[str]
     files: dict[str, str]
@@ -71,7 +72,7 @@ class KnownSolver(ABC):
         Parameters
         ----------
         instance, output
-            Absolute paths. With no output, no solution is asked for.
+            Absolute paths; `refusal` has accepted the instance. With no output, no solution is asked for.
         parameters
             Values for any of the solver's options, under its own names.
         seed
@@ -87,6 +88,42 @@ class KnownSolver(ABC):
     def refusal(self, instance: str) -> str | None:
         """Why the solver must not get this file: it would answer another problem than the one that was meant."""
         return None
+
+    def changed(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        """Without the built-in defaults: naming one has side effects in some solvers, and fails in older ones."""
+        defaults = {name: entry["default"] for name, entry in self.parameters.items() if name != "forbidden"}
+        return {name: value for name, value in parameters.items() if value != defaults.get(name)}
+
+
+def choice(default: object, *others: object, **more: object) -> dict[str, Any]:
+    """An entry of a built-in space."""
+    return {"choices": [default, *others], "default": default, **more}
+
+
+def flag(default: bool, **more: object) -> dict[str, Any]:
+    return choice(default, not default, **more)
+
+
+def between(low: float, high: float, default: float, **more: object) -> dict[str, Any]:
+    return {"range": [low, high], "default": default, **more}
+
+
+def word(value: object) -> str:
+    """A value as a solver reads it. Booleans are written as in TOML."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def assignments(options: Mapping[str, Any]) -> str:
+    """The text of a file of options."""
+    return "".join(f"{name} = {word(value)}\n" for name, value in options.items())
+
+
+def switches(options: Mapping[str, Any], dashes: str) -> list[str]:
+    """Options in the style of ``--on``, ``--no-off`` and ``--name=value``."""
+    return [
+        dashes + (name if value is True else f"no-{name}" if value is False else f"{name}={value}")
+        for name, value in options.items()
+    ]
 
 
 def last(pattern: str, lines: str) -> str | None:

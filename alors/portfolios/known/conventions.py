@@ -9,6 +9,8 @@ _STATUS = r"^s +(SATISFIABLE|UNSATISFIABLE|OPTIMUM FOUND|UNKNOWN|UNSUPPORTED|IND
 _OBJECTIVE = rf"^o +({NUMBER})[ \t\r]*$"
 _RESPONSE = r"^(sat|unsat|unknown|timeout)[ \t\r]*$"
 _ERROR = r'^\(error ".*'
+_ASKED_IN_VAIN = re.compile("(model|core|proof) is not available|construction is not enabled|[Cc]annot get")
+_KILLED = 128  # A shell adds this to the number of the signal that ended its child.
 
 COMPETITION_EVIDENCE = f"{_STATUS}|{_OBJECTIVE}"
 SMT_EVIDENCE = f"{_RESPONSE}|{_ERROR}"
@@ -39,13 +41,10 @@ def read_smt(exit_code: int | None, lines: str) -> Finding:
     The exception is the error for asking a model after ``unsat``, or a core after ``sat``.
     """
     responses = re.findall(_RESPONSE, lines, re.MULTILINE)
-    errors = [error for error in re.findall(_ERROR, lines, re.MULTILINE) if not _asks_in_vain(error)]
-    if errors or not responses or exit_code is None:  # A stopped script may have had more to check.
+    errors = [error for error in re.findall(_ERROR, lines, re.MULTILINE) if not _ASKED_IN_VAIN.search(error)]
+    ended = exit_code is not None and 0 <= exit_code < _KILLED  # Or the script may have had more to check.
+    if errors or not responses or not ended:
         return no_answer(exit_code, errors[0] if errors else None)
     if gave_up := {"unknown", "timeout"}.intersection(responses):
         return no_answer(exit_code, f"it answered {min(gave_up)}")
     return Finding(responses[-1])
-
-
-def _asks_in_vain(error: str) -> bool:
-    return bool(re.search(r"not available|cannot get|can't get|not enabled", error, re.IGNORECASE))

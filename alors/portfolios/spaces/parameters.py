@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from alors.errors import InputError
+from alors.portfolios.known.adapter import word
 from alors.portfolios.spaces.document import Document, active_defaults
 from alors.portfolios.spaces.table import read_table
 
@@ -66,8 +67,3 @@ class Parameters:
 def plain(configuration: Mapping[str, Any]) -> dict[str, Any]:
     """The active parameters of a configuration, as Python's own values and not NumPy's."""
     return {name: value.item() if hasattr(value, "item") else value for name, value in configuration.items()}
-
-
-def word(value: object) -> str:
-    """A value as a command gets it. Booleans are written as in TOML."""
-    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -11,7 +11,7 @@ _CLAUSES = {"<": "CLAUSE_LT", "=": "EQUALS", ">": "CLAUSE_GT"}
 
 
 class Inequality(NamedTuple):
-    """True if the parameter stands in one of the relations to the value: ``"<="`` is less or equal, ``"<>"`` unequal."""
+    """True if the parameter stands in one of the relations to the value, so that ``"<>"`` means unequal."""
 
     name: str
     relations: str
