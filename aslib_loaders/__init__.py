@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from alors.support.lazy import lazy_members
 
 if TYPE_CHECKING:
+    from alors.features.classification import dataset_features as dataset_features
     from aslib_loaders.aslib.catalogue import aslib_names as aslib_names
     from aslib_loaders.aslib.reader import load_aslib as load_aslib
     from aslib_loaders.aslib.reader import load_example as load_example
     from aslib_loaders.aslib.writer import write_aslib as write_aslib
-    from aslib_loaders.datasets import dataset_features as dataset_features
     from aslib_loaders.movielens.reader import load_movielens as load_movielens
     from aslib_loaders.new_instances import load_features as load_features
     from aslib_loaders.new_instances import load_runs as load_runs
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "add_features": "aslib_loaders.tables.added_features",
     "aslib_names": "aslib_loaders.aslib.catalogue",
-    "dataset_features": "aslib_loaders.datasets",
+    "dataset_features": "alors.features.classification",
     "hyperparameter_features": "aslib_loaders.tables.hyperparameters",
     "load_aslib": "aslib_loaders.aslib.reader",
     "load_errors": "aslib_loaders.tables.ratings",

@@ -5,8 +5,8 @@ import sys
 import pandas as pd
 
 from alors.errors import InputError
+from alors.features.classification import dataset_features
 from alors.support.files import PathLike
-from aslib_loaders.datasets import dataset_features
 from aslib_loaders.tables.table import read_table
 
 

@@ -26,6 +26,8 @@ class Clauses(NamedTuple):
     @classmethod
     def of(cls, numbers: np.ndarray) -> Self:
         """The clauses in a run of literals, where 0 ends each."""
+        if len(numbers) and numbers[-1] != 0:
+            raise InputError("it is cut short: its last clause does not end with 0")
         ends = np.flatnonzero(numbers == 0)
         lengths = np.diff(ends, prepend=-1) - 1
         literals = numbers[numbers != 0]
@@ -64,7 +66,10 @@ def whole_numbers(body: bytes) -> np.ndarray:
     if misplaced.any() or body.translate(None, b"0123456789- \t\n"):
         fault = re.search(rb"[^-0-9 \t\n]|-(?![1-9])|\S-", body)
         raise fault_at(body, fault.start() if fault else 0, "a clause")
-    return np.zeros(0, np.int64) if not body or body.isspace() else np.fromstring(body, np.int64, sep=" ")
+    numbers = np.fromstring(body, np.int64, sep=" ") if body.strip() else np.zeros(0, np.int64)
+    if max(numbers.max(initial=0), -int(numbers.min(initial=0))) >= 10**18:
+        raise InputError("a variable's number has more than 18 digits")
+    return numbers
 
 
 def clause_features(clauses: Clauses) -> dict[str, float]:
@@ -73,7 +78,6 @@ def clause_features(clauses: Clauses) -> dict[str, float]:
     occurrences = np.bincount(clauses.variable, minlength=clauses.variables)
     positive_occurrences = np.bincount(clauses.variable[clauses.positive], minlength=clauses.variables)
     return {
-        "used_variables": clauses.variables,
         "literals": len(clauses.variable),
         "clauses_per_variable": ratio(len(lengths), clauses.variables),
         "unit_clause_share": share(lengths == 1),

@@ -18,7 +18,7 @@ from alors.features.contents import scratch_file, text_of
 from alors.features.kinds import ending_of
 
 # gbdc takes memory for every number up to the greatest variable, so this many of them at most may be unused.
-_MOST_UNUSED_VARIABLES = 50_000_000
+_MOST_UNUSED_VARIABLES = 20_000_000
 
 
 class Formula(NamedTuple):
@@ -35,11 +35,7 @@ def read(path: str) -> Formula:
     numbers = whole_numbers(body)
     if not problem and not len(numbers):
         raise InputError("it has neither a problem line nor clauses")
-    if len(numbers) and numbers[-1] != 0:
-        if np.count_nonzero(numbers == 0) + 1 != declared_clauses(problem):
-            raise InputError("it is cut short: its last clause does not end with 0")
-        numbers = np.append(numbers, 0)
-    if max(numbers.max(initial=0), -int(numbers.min(initial=0))) > len(numbers) + _MOST_UNUSED_VARIABLES:
+    if np.abs(numbers).max(initial=0) > len(numbers) + _MOST_UNUSED_VARIABLES:
         raise InputError(f"its variables' numbers leave out more than {_MOST_UNUSED_VARIABLES:,}; renumber them")
     clauses = Clauses.of(numbers)
     require_whole(len(clauses.lengths), declared_clauses(problem))
@@ -47,7 +43,7 @@ def read(path: str) -> Formula:
 
 
 def sizes(formula: Formula) -> dict[str, float]:
-    return clause_features(formula.clauses)
+    return {"used_variables": formula.clauses.variables, **clause_features(formula.clauses)}
 
 
 def base(formula: Formula) -> dict[str, float]:

@@ -5,7 +5,7 @@ import importlib
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from alors.errors import InputError, import_extra
 
@@ -49,10 +49,17 @@ def fault_at(text: bytes, position: int, expected: str) -> InputError:
     return InputError(f"line {number} is not {expected}: {line!r}")
 
 
+def file_with(text: bytes, ending: str, original: str) -> AbstractContextManager[str]:
+    """The path of a file with this text and ending: the original if it will do, or else a temporary one."""
+    with open(original, "rb") as file:
+        suits = original.endswith(ending) and file.read() == text
+    return nullcontext(original) if suits else scratch_file(text, ending)
+
+
 @contextmanager
 def scratch_file(text: bytes, ending: str) -> Iterator[str]:
     """The path of a temporary file with this text, for a library that reads only files."""
-    import tempfile  # It is slow to import, and most kinds do without it.
+    import tempfile  # It is slow to import, and most files do without it.
 
     descriptor, path = tempfile.mkstemp(ending, "alors-")
     try:

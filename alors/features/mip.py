@@ -8,7 +8,7 @@ import numpy as np
 
 from alors.errors import InputError
 from alors.features.connections import colours_of
-from alors.features.contents import scratch_file, text_of
+from alors.features.contents import file_with, text_of
 from alors.features.mip_dialects import Extensions, linear_lp, linear_mps
 from alors.features.programs import Columns, LinearProgram, Nonzeros, size_features, structure_features
 from alors.features.summaries import share
@@ -16,10 +16,11 @@ from alors.features.summaries import share
 _MPS_START = re.compile(rb"(?:\s|\*[^\n]*+)*+(?:NAME|ROWS|OBJSENSE|OBJNAME)\b")
 # HiGHS only warns of these, and reads another model than the one that was meant.
 _DAMAGE = re.compile(r"^ERROR|COLUMNS section is not defined|^WARNING: Variables .* have the same name")
-_INTEGER_TYPES = (int(highspy.HighsVarType.kInteger), int(highspy.HighsVarType.kSemiInteger))
-_SEMI_TYPES = (int(highspy.HighsVarType.kSemiContinuous), int(highspy.HighsVarType.kSemiInteger))
+_INTEGER = int(highspy.HighsVarType.kInteger)
+_SEMI_CONTINUOUS = int(highspy.HighsVarType.kSemiContinuous)
+_SEMI_INTEGER = int(highspy.HighsVarType.kSemiInteger)
 # The LP format has no ranges. HiGHS, SCIP and CBC write one as two rows with these endings, and GLPK adds a variable.
-_RANGE_ENDINGS = (("lo", "up"), ("_lhs", "_rhs"), ("_low", ""))
+_RANGE_ENDINGS = {"lo": "up", "_lhs": "_rhs", "_low": ""}
 _RANGE_VARIABLE = "~r_"
 
 
@@ -29,21 +30,18 @@ class MixedIntegerProgram(NamedTuple):
 
 
 def read(path: str) -> MixedIntegerProgram:
-    highs, extensions = _loaded(text_of(path))
-    _restore_glpk_ranges(highs)
+    highs, extensions = _loaded(text_of(path), path)
     model = highs.getLp()
-    types = np.array([kind.value for kind in model.integrality_] or [0] * model.num_col_)
-    columns = _columns(model, np.isin(types, _INTEGER_TYPES))
+    types = np.array(list(map(int, model.integrality_)) or [0] * model.num_col_)
+    columns = _columns(model, (types == _INTEGER) | (types == _SEMI_INTEGER))
     nonzeros = _nonzeros(highs)
     lower, upper = np.array(model.row_lower_), np.array(model.row_upper_)
     counts = {
         "variables": model.num_col_,
         "constraints": model.num_row_ - _split_ranges(model.row_names_, nonzeros, lower, upper),
-        "integer_variables": int(columns.integer.sum()),
-        "semicontinuous_variables": int(np.isin(types, _SEMI_TYPES).sum()),
-        "quadratic_cost_terms": int(np.count_nonzero(highs.getModel().hessian_.value_))
-        if highs.getHessianNumNz()
-        else 0,
+        "integer_variables": columns.integer.sum(),
+        "semicontinuous_variables": np.sum((types == _SEMI_CONTINUOUS) | (types == _SEMI_INTEGER)),
+        "quadratic_cost_terms": highs.getHessianNumNz() and np.count_nonzero(highs.getModel().hessian_.value_),
         **extensions._asdict(),
     }
     return MixedIntegerProgram(LinearProgram.of(nonzeros, lower, upper, columns), counts)
@@ -66,22 +64,22 @@ def structure(instance: MixedIntegerProgram) -> dict[str, float]:
     return structure_features(instance.program)
 
 
-def _loaded(text: bytes) -> tuple[highspy.Highs, Extensions]:
+def _loaded(text: bytes, path: str) -> tuple[highspy.Highs, Extensions]:
     ending, linear_part = (".mps", linear_mps) if _MPS_START.match(text) else (".lp", linear_lp)
     try:
-        return _read_by_highs(text, ending), Extensions()
+        return _read_by_highs(text, ending, path), Extensions()
     except InputError:  # Few files have extensions, and looking for them takes longer than reading.
         linear, extensions = linear_part(text)
-        return _read_by_highs(linear, ending), extensions
+        return _read_by_highs(linear, ending, path), extensions
 
 
-def _read_by_highs(text: bytes, ending: str) -> highspy.Highs:
+def _read_by_highs(text: bytes, ending: str, original: str) -> highspy.Highs:
     highs = highspy.Highs()
     highs.setOptionValue("log_to_console", False)
     highs.setOptionValue("large_matrix_value", np.inf)
     log: list[str] = []
     highs.cbLogging.subscribe(lambda event: log.append(event.message))
-    with scratch_file(text, ending) as path:
+    with file_with(text, ending, original) as path:
         status = highs.readModel(path)
     faults = [_reason(message, path) for message in log if _DAMAGE.search(message)]
     if faults or status == highspy.HighsStatus.kError or not highs.getNumCol():
@@ -89,6 +87,8 @@ def _read_by_highs(text: bytes, ending: str) -> highspy.Highs:
         raise InputError(
             f"it is not a whole model in MPS or CPLEX's LP format ({reason}); the kind 'file' suits any other format"
         )
+    if _RANGE_VARIABLE.encode() in text:
+        _restore_glpk_ranges(highs)
     return highs
 
 
@@ -120,22 +120,24 @@ def _nonzeros(highs: highspy.Highs) -> Nonzeros:
 
 def _restore_glpk_ranges(highs: highspy.Highs) -> None:
     """Turn each `terms - r = side` with `0 ≤ r ≤ width` back into a range."""
-    added = [column for column, name in enumerate(highs.getLp().col_names_) if name.startswith(_RANGE_VARIABLE)]
+    named = [column for column, name in enumerate(highs.getLp().col_names_) if name.startswith(_RANGE_VARIABLE)]
+    added = [column for column in named if highs.getCol(column)[4] == 1]
     for column in added:
         row = int(highs.getColEntries(column)[1][0])
         side = highs.getRow(row)[1]
         highs.changeRowBounds(row, side, side + highs.getCol(column)[3])
-    if added:
-        highs.deleteCols(len(added), np.array(added, np.int32))
+    highs.deleteCols(len(added), np.array(added, np.int32))
 
 
 def _split_ranges(names: list[str], nonzeros: Nonzeros, lower: np.ndarray, upper: np.ndarray) -> int:
     """How many ranges were written as two rows, which have the same terms and the names that writers give them."""
     rows = dict(zip(names, range(len(names)), strict=True))
+    endings = tuple(_RANGE_ENDINGS)
     pairs = [
-        (row, rows[other])
-        for low, high in _RANGE_ENDINGS
-        for name, row in rows.items()
+        (rows[name], rows[other])
+        for name in names
+        if name.endswith(endings)
+        for low, high in _RANGE_ENDINGS.items()
         if name.endswith(low) and (other := name.removesuffix(low) + high) in rows
     ]
     if not pairs:

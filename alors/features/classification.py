@@ -8,7 +8,7 @@ from pandas.api.types import infer_dtype, is_float_dtype
 from scipy import sparse, stats
 
 from alors.errors import InputError
-from aslib_loaders.landmarks import Examples, landmark_errors
+from alors.features.landmarks import Examples, landmark_errors
 
 # With this many examples, an error rate has a standard error of 0.011 at most.
 _LANDMARK_SAMPLE = 2000
