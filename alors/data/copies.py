@@ -1,7 +1,7 @@
 """Instances that are copies of each other, and so must not lie on both sides of a split.
 
-Exact copies have the same features and the same runs. Near copies lie far closer to each other, by their features,
-than to any other instance, and their runs agree up to the noise of a rerun.
+Exact copies have the same runs. Near copies lie far closer to each other, by their features, than to any other
+instance, and their runs agree up to the noise of a rerun, which is better than their size alone would explain.
 """
 
 import numpy as np
@@ -24,6 +24,11 @@ _COINCIDENCE = 1e-4
 _RERUN_NOISE = 0.25
 # A tree finds neighbours quickly only in few dimensions, and a random projection keeps a tenfold ratio visible.
 _DIMENSIONS = 6
+# More instances than this with the same runs but other features are of one kind.
+_MOST_WITH_OTHER_FEATURES = 3
+# Features that vary in so few ways give only a size, or the settings of a generator, which many instances can share.
+_FEW_WAYS = 3
+_NEARLY_ALL = 0.9  # of a variance
 
 
 def instance_groups(scenario: Scenario, groups: pd.Series | None = None) -> pd.Series:
@@ -41,6 +46,16 @@ def find_copies(scenario: Scenario) -> pd.Series:
     if copies.nunique() <= min(_MOST_KINDS, len(copies) / 2):
         return scenario.instances.to_series(name="group")
     return copies
+
+
+def find_copies_across(first: Scenario, second: Scenario) -> tuple[pd.Series, pd.Series]:
+    """For the instances of each scenario, a label that copies share across the two. One name is one instance."""
+    numbered = pd.RangeIndex(len(first.instances) + len(second.instances)).astype(str)
+    performance = pd.concat([first.performance.mask(first.stopped), second.performance.mask(second.stopped)])
+    features = pd.concat([first.features, second.features], join="inner").set_axis(numbered)
+    both = Scenario(performance.set_axis(numbered), features, first.maximize, first.cutoff)
+    labels = merged_groups(find_copies(both), performance.index.to_series(numbered)).set_axis(performance.index)
+    return labels.iloc[: len(first.instances)], labels.iloc[len(first.instances) :]
 
 
 def merged_groups(first: pd.Series, second: pd.Series | None) -> pd.Series:
@@ -62,19 +77,28 @@ def _components(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
 
 
 def _exact_copies(scenario: Scenario) -> pd.Series:
-    """A label that identical rows share, if they hold a number that no other row has in its column.
+    """A label that instances share if they have the same features and runs, or several runs that no other has."""
+    runs = scenario.performance
+    with_features, own_numbers = _equal_rows(runs, scenario.features)
+    exact = _apart_unless(own_numbers > 0, with_features, scenario.instances)
+    by_runs, own_numbers = _equal_rows(runs)
+    are_few = np.bincount(by_runs)[by_runs] <= _MOST_WITH_OTHER_FEATURES
+    return merged_groups(exact, _apart_unless(are_few & (own_numbers > 1), by_runs, scenario.instances))
 
-    Without such a number, as where every run failed, rows may well be equal by coincidence.
+
+def _equal_rows(runs: pd.DataFrame, features: pd.DataFrame | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """A label that equal rows share, and how many of each row's results no other row has in that column.
+
+    Without such a result, as where every run failed, rows may well be equal by coincidence.
     """
-    table = pd.concat([scenario.performance, scenario.features], axis=1, ignore_index=True)
+    table = pd.concat([runs, features], axis=1, ignore_index=True)
     labels = pd.factorize(pd.util.hash_pandas_object(table, index=False))[0]
-    _, firsts, sizes = np.unique(labels, return_index=True, return_counts=True)
-    distinctive = np.zeros(len(firsts), bool)
-    if sizes.max() > 1:
-        for _, column in table.iloc[firsts].select_dtypes("number").items():
-            distinctive |= (np.isfinite(column) & ~column.duplicated(keep=False)).to_numpy()
-    distinctive &= scenario.performance.iloc[firsts].notna().any(axis=1).to_numpy()
-    return _apart_unless(distinctive[labels], labels, scenario.instances)
+    firsts = np.unique(labels, return_index=True)[1]
+    own_numbers = np.zeros(len(firsts), int)
+    if len(firsts) < len(labels):
+        for _, column in runs.iloc[firsts].items():
+            own_numbers += (np.isfinite(column) & ~column.duplicated(keep=False)).to_numpy()
+    return labels, own_numbers[labels]
 
 
 def _near_copies(scenario: Scenario) -> pd.Series | None:
@@ -88,7 +112,7 @@ def _near_copies(scenario: Scenario) -> pd.Series | None:
     sizes = np.bincount(labels)[labels]
     copied = (sizes > 1) & (sizes <= _MOST_NEAR_COPIES)
     if copied.any():
-        copied[copied] = _runs_agree(scenario, copied, labels[copied])
+        copied[copied] = _runs_agree(_comparable_runs(scenario), numbers, copied, labels)
     return _apart_unless(copied, labels, scenario.instances)
 
 
@@ -125,14 +149,30 @@ def _isolated_sets(points: np.ndarray, isolation: float) -> np.ndarray:
     return _components(rows, neighbours[rows, places], len(distinct))[position]
 
 
-def _runs_agree(scenario: Scenario, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _runs_agree(values: pd.DataFrame, numbers: pd.DataFrame, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """For each of these rows, whether the runs of all rows with its label vary no more than reruns do."""
-    values = _comparable_runs(scenario)
-    sets = values[rows].groupby(labels)
-    variances = sets.var()  # NaN for an algorithm that ran on fewer than two instances of the set
-    usual = variances.notna() @ values.var().fillna(0)
+    variances = values[rows].groupby(labels[rows]).var()  # NaN for an algorithm that ran on fewer than two of a set
+    usual = variances.notna() @ (values.var().fillna(0) * _share_beyond_size(values, numbers, labels))
     agree = variances.sum(axis=1) < _RERUN_NOISE**2 * usual
-    return agree.loc[labels].to_numpy()
+    return agree.loc[labels[rows]].to_numpy()
+
+
+def _share_beyond_size(values: pd.DataFrame, numbers: pd.DataFrame, labels: np.ndarray) -> float:
+    """The share of the runs' variance in which two instances cannot agree just by having the same size.
+
+    Where the features give little but a size, it is what a smooth function of them leaves, and zero if that is small.
+    """
+    ranks = numbers.groupby(labels).mean().rank(pct=True)
+    ways, strengths, _ = np.linalg.svd((ranks - ranks.mean()).fillna(0), full_matrices=False)
+    count = np.searchsorted(np.cumsum(strengths**2), _NEARLY_ALL * (strengths**2).sum()) + 1
+    if count > _FEW_WAYS:
+        return 1.0
+    design = np.column_stack([np.ones(len(ways)), ways[:, :count], ways[:, :count] ** 2])
+    means = values.groupby(labels).mean()
+    spread = (means - means.mean()).fillna(0).to_numpy()
+    left = spread - design @ np.linalg.lstsq(design, spread, rcond=None)[0]
+    share = (left**2).sum() / max((spread**2).sum(), np.finfo(float).tiny)
+    return float(share) if share > 1 - _NEARLY_ALL else 0.0
 
 
 def _comparable_runs(scenario: Scenario) -> pd.DataFrame:
