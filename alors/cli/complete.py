@@ -28,6 +28,8 @@ def complete(scenario: Scenario, output: Path, uncertainty: bool, as_json: bool,
     objective = scenario.objective
     counts = {"known": known.sum(), "filled": (~known).sum()}
     unit = f" Values are {objective.score_name}: a failure is {objective.penalty:g}." if objective.is_runtime else ""
+    if objective.relative:
+        unit = " Values are relative differences from each instance's best."
     note(f"Wrote {output}: {counts['known']:,} cells were known, and {counts['filled']:,} were filled in.{unit}")
     if as_json:
         echo_json({"output": str(output), **counts})

@@ -165,6 +165,7 @@ def _selector_json(result: Evaluation) -> dict[str, Any]:
         "gap": result.gap,
         "interval": result.interval(),
         "beats_single_best": result.beats_single_best,
+        "speedups": result.speedups,
         "unknown": result.unknown,
         "notes": result.notes,
         "by_cores": result.by_cores.reset_index(),

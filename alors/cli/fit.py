@@ -8,6 +8,7 @@ from alors.cli.messages import note
 from alors.cli.options import json_option, output_option, seed_option
 from alors.cli.output import echo_json, objective, working
 from alors.cli.source import source_options
+from alors.data.leaks import refuse_runs_among_features
 from alors.data.scenario import Scenario
 from alors.errors import InputError, warn
 from alors.selectors.names import SELECTORS
@@ -34,6 +35,7 @@ def fit(scenario: Scenario, output: Path, selector: str, steps: str | None, as_j
     """Learn a model from all of SOURCE."""
     if output.is_dir():
         raise InputError(f"cannot write {output}: it is a folder")
+    refuse_runs_among_features(scenario)
     model = SELECTORS[selector]().set_params(random_state=seed)
     if steps is not None:
         model.steps = steps if steps in ("auto", "default", "all") else [name.strip() for name in steps.split(",")]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from alors.cli.output import echo_json, objective
+from alors.data.configurations import as_words, changes_from_defaults
 from alors.errors import InputError, listing
 from alors.inference.model_file import is_model
 
@@ -49,18 +50,24 @@ def _show(path: str, as_json: bool) -> None:
         "Without features": facts["plan_without_features"],
     }
     click.echo("\n".join(f"{label:<18}{text}" for label, text in lines.items()))
+    if changes := facts["changes_from_defaults"]:
+        click.echo("\nThe configurations differ from their defaults in:")
+        width = max(map(len, changes))
+        click.echo("\n".join(f"  {name:<{width}}  {as_words(changed)}" for name, changed in changes.items()))
 
 
 def _facts(model: "Alors") -> dict[str, Any]:
     trained = model.scenario_
     return {
-        **{name: getattr(trained, name) for name in ("name", "measure", "maximize", "cutoff")},
+        **{name: getattr(trained, name) for name in ("name", "measure", "maximize", "relative", "cutoff")},
         "par": trained.par if trained.objective.is_runtime else None,
         "instances": len(trained.instances),
         "algorithms": len(trained.algorithms),
         "runs": len(trained.runs),
         "never_run": trained.performance.isna().to_numpy().sum(),
         "algorithm_names": list(model.algorithms_),
+        "configurations": trained.configurations,
+        "changes_from_defaults": changes_from_defaults(trained.configurations, trained.source),
         "feature_steps": model.feature_steps_,
         "features": model.model_.encoder.names,
         "plan_without_features": str(model.model_.plan(None)),

@@ -9,6 +9,7 @@ from alors.cli.messages import note
 from alors.cli.model_input import model_options
 from alors.cli.options import json_option, table_option
 from alors.cli.output import give_rows
+from alors.data.configurations import as_words, changes_from_defaults
 from alors.inference.model import Model
 from alors.selectors.advice import Advice
 
@@ -23,9 +24,11 @@ def recommend(advice: Advice, top: int, output: Path | None, as_json: bool) -> N
     hidden = ["low", "high"] if advice.model.objective.is_runtime else ["chance"]
     if top == 1:
         hidden.append("rank")
-    give_rows(_best(advice, top), hidden, as_json, output)
+    rows = _best(advice, top)
+    give_rows(rows, hidden, as_json, output)
     if not as_json:
-        note(_legend(advice.model))
+        on_changes = "; changes: from the default parameters" if "changes" in rows else ""
+        note(_legend(advice.model) + on_changes)
 
 
 def _legend(model: Model) -> str:
@@ -34,7 +37,10 @@ def _legend(model: Model) -> str:
         expected = f"{objective.score_name}, with a failure as {objective.penalty:g}"
         return f"expected: {expected}; chance: of solving within {objective.cutoff:g}"
     better = "higher" if objective.maximize else "lower"
-    return f"expected: {model.names.measure}, where {better} is better; low to high: its 80% interval"
+    expected = model.names.measure
+    if objective.relative:
+        expected = f"the {expected}'s relative difference from the instance's best"
+    return f"expected: {expected}, where {better} is better; low to high: its 80% interval"
 
 
 def _best(advice: Advice, top: int) -> pd.DataFrame:
@@ -43,4 +49,6 @@ def _best(advice: Advice, top: int) -> pd.DataFrame:
     cells = pd.MultiIndex.from_arrays([ranks.index.repeat(order.shape[1]), ranks.columns[order.ravel()]])
     rows = advice.uncertainty().reindex(cells).rename_axis(["instance", "algorithm"]).reset_index()
     rows.insert(1, "rank", rows.index % order.shape[1] + 1)
+    if changes := changes_from_defaults(advice.model.configurations, advice.model.source):
+        rows["changes"] = [as_words(changes.get(name, {})) for name in rows["algorithm"]]
     return rows

@@ -40,7 +40,7 @@ class Observations:
     @classmethod
     def of(cls, scenario: Scenario) -> "Observations":
         """The scenario's runs, on a scale that is fitted to them."""
-        runs = scenario.runs
+        runs = scenario.runs.judged(scenario.objective)
         return cls.on_scale(runs, fit_scale(runs.current(), scenario.objective))
 
     @classmethod

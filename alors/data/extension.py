@@ -1,25 +1,31 @@
 """A scenario with more runs, instances or algorithms."""
 
 import copy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from alors.data.frames import feature_table, numeric
 from alors.data.objective import Objective
-from alors.data.runs import Runs
+from alors.data.runs import Runs, Status
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, warn
 
 
-def extended(scenario: Scenario, runs: Runs, features: pd.DataFrame, algorithm_features: pd.DataFrame) -> Scenario:
-    """New instances and algorithms come last. An algorithm is new only if `algorithm_features` has a row for it."""
+def extended(
+    scenario: Scenario, runs: Runs, features: pd.DataFrame, algorithm_features: pd.DataFrame, origin: Scenario | None
+) -> Scenario:
+    """New instances and algorithms come last. An algorithm is new only if `algorithm_features` has a row for it.
+
+    `origin` is the scenario that the runs come from, if they come from one.
+    """
     instances = scenario.instances.union(features.index, sort=False).union(runs.instances, sort=False)
     instances = instances.rename("instance")
     algorithms = scenario.algorithms.union(algorithm_features.index, sort=False).rename("algorithm")
     require_known(runs.algorithms, algorithms, "algorithm (name a new one in algorithm_features)")
     old = scenario.runs.reindexed(instances, algorithms)
-    new = _news(old, runs.reindexed(instances, algorithms), scenario.objective)
+    all_runs = _combined(old, runs.reindexed(instances, algorithms), scenario.objective)
     if not scenario.features.empty and len(bare := instances.difference([*scenario.instances, *features.index])):
         warn(f"{listing(bare)} joins the training instances without features; check the name if it should be known")
 
@@ -33,21 +39,53 @@ def extended(scenario: Scenario, runs: Runs, features: pd.DataFrame, algorithm_f
     described = pd.DataFrame() if scenario.algorithm_features is None else scenario.algorithm_features
     described = _merged(algorithm_features, described, algorithms, "algorithm")
     grown.algorithm_features = None if described.empty else described
-    return grown.with_runs(old.joined(new))
+    if origin is not None:
+        _take_facts(grown, origin)
+    return grown.with_runs(all_runs)
 
 
-def _news(old: Runs, new: Runs, objective: Objective) -> Runs:
-    """The new runs that do not repeat old ones. A cell whose end both know must have the same end in both."""
+def _combined(old: Runs, new: Runs, objective: Objective) -> Runs:
+    """The old runs and the new ones, each once. Another measurement of a cell is a repetition."""
+    new = new[~(new.stopped & (new.limit <= old.longest_limits()[new.row, new.column]))]
     before, after = (runs[~runs.stopped].performance(objective) for runs in (old, new))
-    in_both = ~np.isnan(before) & ~np.isnan(after)
-    if (differing := in_both & ~np.isclose(before, after, rtol=1e-9, atol=0)).any():
-        i, j = np.argwhere(differing)[0]
-        raise InputError(
-            f"the runs of {old.algorithms[j]!r} on {old.instances[i]!r} contradict each other: "
-            f"the model has {before[i, j]:g}, and the new one is {after[i, j]:g}"
-        )
-    stopped_no_later = new.stopped & (new.limit <= old.longest_limits()[new.row, new.column])
-    return new[~stopped_no_later].without(in_both)
+    only_restated = np.isclose(before, after, rtol=1e-9, atol=0) & (new.counts() <= old.counts())
+    new = new.without(only_restated)
+    wrong = new[new.status == Status.WRONG]  # A run that was shown wrong since then keeps its value.
+    old = old[~_identities(old, old.value).isin(_identities(wrong, wrong.value))]
+    new = new[new.stopped | ~_identities(new, new.outcome).isin(_ended(old))]
+    last = np.zeros(old.shape, int)
+    np.maximum.at(last, (old.row, old.column), old.repetition)
+    return old.joined(replace(new, repetition=last[new.row, new.column] + _places(new.cell) + 1))
+
+
+def _ended(runs: Runs) -> pd.MultiIndex:
+    ended = runs[~runs.stopped]
+    return _identities(ended, ended.outcome)
+
+
+def _identities(runs: Runs, values: np.ndarray) -> pd.MultiIndex:
+    """What tells runs apart: their cell, their value, and how many runs before them have the same."""
+    return pd.MultiIndex.from_arrays([runs.cell, values, _places(runs.cell, values, runs.stopped)])
+
+
+def _places(*keys: np.ndarray) -> np.ndarray:
+    return pd.Series(keys[0]).groupby(list(keys), dropna=False).cumcount().to_numpy()
+
+
+def _take_facts(grown: Scenario, origin: Scenario) -> None:
+    """What the new runs' scenario has measured or recorded takes the place of guesses."""
+    steps = origin.feature_costs.columns.intersection(list(grown.steps))
+    measured = steps[origin.feature_costs[steps].any()]
+    grown.feature_costs.loc[origin.instances, measured] = origin.feature_costs[measured]
+    grown.presolved.loc[origin.instances, steps] |= origin.presolved[steps]
+    if grown.groups is not None and origin.groups is not None:
+        grown.groups = origin.groups.astype(str).combine_first(grown.groups.astype(str))
+    if changed := [name for name, own in origin.configurations.items() if grown.configurations.get(name, own) != own]:
+        raise InputError(f"{listing(changed)} has other parameters than in the model; learn anew with fit")
+    grown.configurations = grown.configurations | origin.configurations
+    first_reading = {key: value for key, value in grown.source.items() if key == "reading"}
+    grown.source = grown.source | origin.source | first_reading
+    grown.overhead = origin.overhead or grown.overhead
 
 
 def _with_own_groups(groups: pd.Series | None, instances: pd.Index) -> pd.Series | None:

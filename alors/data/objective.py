@@ -27,7 +27,8 @@ class Objective:
     worst : float
         The worst known loss, which is what a failed run costs if the measure is a quality.
     relative : bool
-        Whether a quality counts by how far it falls short of the best known value on its instance.
+        Whether a quality counts by its `relative_difference` from the best known value on its instance. Losses,
+        predictions and scores are then such differences.
     """
 
     cutoff: float | None = None
@@ -37,24 +38,32 @@ class Objective:
     relative: bool = False
 
     @classmethod
-    def checked(cls, cutoff: Any = None, maximize: bool = False, par: Any = DEFAULT_PAR) -> "Objective":
+    def checked(
+        cls, cutoff: Any = None, maximize: bool = False, par: Any = DEFAULT_PAR, relative: bool = False
+    ) -> "Objective":
         """The objective that a user's arguments describe. A cutoff of 0 is none, as in ASlib."""
         if not isinstance(par, Real) or not 1 <= float(par) < math.inf:
             raise InputError(f"par is the number of cutoffs that a failure costs; it must be 1 or more, not {par!r}")
         if cutoff is None or cutoff == 0:
             if par != DEFAULT_PAR:
                 raise InputError("par counts a failure in cutoffs, so it needs a cutoff")
-            return cls(None, bool(maximize))
+            return cls(None, bool(maximize), relative=bool(relative))
         if not isinstance(cutoff, Real) or not 0 < float(cutoff) < math.inf:
             raise InputError(f"the cutoff must be a positive number, not {cutoff!r}")
         if maximize:
             raise InputError("a cutoff makes the measure a runtime, which cannot be maximised: give one or the other")
+        if relative:
+            raise InputError(
+                "a relative loss is for a quality, but a cutoff makes the measure a runtime: give one only"
+            )
         return cls(float(cutoff), False, float(par))
 
     def seeing(self, values: np.ndarray) -> "Objective":
         """This objective for a table with these values, the worst of which sets the cost of a failed quality run."""
         if self.is_runtime:
             return self
+        if self.relative and np.isinf(values).any():
+            return replace(self, worst=1.0)
         losses = self.sign * values[np.isfinite(values)]
         return replace(self, worst=float(losses.max()) if losses.size else 0.0)
 
@@ -94,10 +103,20 @@ class Objective:
     def describe(self, measure: str) -> str:
         """A few words for output, such as "cutoff 60" or "higher accuracy is better"."""
         if not self.is_runtime:
-            return f"{'higher' if self.maximize else 'lower'} {measure} is better"
+            goal = f"{'higher' if self.maximize else 'lower'} {measure} is better"
+            return f"{goal}, relative to each instance's best" if self.relative else goal
         if self.par == DEFAULT_PAR:
             return f"cutoff {self.cutoff:g}"
         return f"cutoff {self.cutoff:g}, {self.score_name}"
+
+
+def relative_difference(values: np.ndarray, best: np.ndarray) -> np.ndarray:
+    """(value − best) / the larger of their sizes: the primal gap of optimisation contests, with its sign.
+
+    It lies between −1 and 1, whatever the scale. It is 0 where both are 0, and ±1 where their signs differ.
+    """
+    size = np.maximum(np.abs(values), np.abs(best))
+    return ((values - best) / np.where(size > 0, size, 1)).clip(-1, 1)
 
 
 def timeout_chance(times: np.ndarray, limit: np.ndarray | float, sharpness: float) -> np.ndarray:

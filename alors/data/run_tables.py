@@ -11,6 +11,7 @@ from alors.data.objective import Objective
 from alors.data.runs import Runs, Status
 from alors.errors import InputError, require_known
 
+_NEARLY_THE_CUTOFF = 0.9
 _UNSTATED = -1
 _STATUSES = {status.name.lower(): status for status in Status} | {"capped": Status.STOPPED}
 # A harness may record a little less than the limit for a run that it stopped, as when it limits the wall clock.
@@ -26,6 +27,8 @@ def wide_runs(performance: Any, objective: Objective, limits: Any = None) -> Run
     if "instance" in table.columns.str.casefold():
         raise InputError("the table of runs has a column 'instance'; make it the index, or read it with load_tables")
     values = table.to_numpy()
+    if limits is None and objective.is_runtime:
+        limits = _noted_limits(performance, table, objective)
     row, column = (positions.astype(np.int32) for positions in np.nonzero(~np.isnan(values)))
     runs = Runs(
         table.index,
@@ -39,6 +42,14 @@ def wide_runs(performance: Any, objective: Objective, limits: Any = None) -> Run
         repetition=np.ones(len(row), np.int32),
     )
     return _judged(runs, objective)
+
+
+def _noted_limits(performance: Any, table: pd.DataFrame, objective: Objective) -> pd.DataFrame | None:
+    """The limits of stopped runs, which `load_runs` notes on its table. Nearly the cutoff is a timeout."""
+    if not (noted := getattr(performance, "attrs", {}).get("limits")):
+        return None
+    limits = pd.DataFrame.from_dict(noted, "index").reindex(index=table.index, columns=table.columns).astype(float)
+    return limits.where(np.isinf(table) & (limits < _NEARLY_THE_CUTOFF * objective.time_limit))
 
 
 def long_runs(table: pd.DataFrame, objective: Objective) -> Runs:

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 import pandas as pd
 
-from alors.data.objective import Objective
+from alors.data.objective import Objective, relative_difference
 
 _COLUMNS = ("row", "column", "value", "limit", "status", "answer", "repetition")
 
@@ -113,6 +113,15 @@ class Runs:
             return self
         longest = self.longest_limits()[self.row, self.column]
         return self[~self.stopped | (self.limit == longest)]
+
+    def judged(self, objective: Objective) -> "Runs":
+        """These runs with the values that the objective counts, which differ from their own only if it is relative."""
+        if not objective.relative:
+            return self
+        losses = np.where(self.finished, objective.sign * self.value, np.nan)
+        least = np.full(len(self.instances), np.nan)
+        np.fmin.at(least, self.row, losses)
+        return replace(self, value=objective.value(relative_difference(losses, least[self.row])))
 
     def counts(self) -> np.ndarray:
         """The number of runs in each cell."""

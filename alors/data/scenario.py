@@ -51,7 +51,8 @@ class Scenario:
     name, measure : str
         Labels for output.
     relative : bool
-        Whether a quality counts by how far it falls short of the best known value on its instance, as a share.
+        Whether a quality counts by its difference from the best known value on its instance, as a share of the
+        larger of the two. A failure then counts as 1. Use it where the instances' values differ in scale.
     overhead : float
         The time that each solve costs a selector, and not the single best.
     configurations : mapping of str to dict, optional
@@ -93,14 +94,14 @@ class Scenario:
         configurations: Mapping[str, Mapping[str, Any]] | None = None,
         source: Mapping[str, Any] | None = None,
     ) -> None:
-        objective = Objective.checked(cutoff, maximize, par)
+        objective = Objective.checked(cutoff, maximize, par, relative)
         self.cutoff = objective.cutoff
         self.maximize = objective.maximize
         self.par = objective.par
+        self.relative = objective.relative
         self.name = name
         self.measure = measure or ("runtime" if objective.is_runtime else "quality")
         require_amounts(overhead=overhead)
-        self.relative = bool(relative)
         self.overhead = float(overhead)
         self.source = dict(source or {})
 
@@ -178,9 +179,8 @@ class Scenario:
 
     @property
     def objective(self) -> Objective:
-        return Objective(self.cutoff, self.maximize, self.par, relative=self.relative).seeing(
-            self.performance.to_numpy()
-        )
+        plain = Objective(self.cutoff, self.maximize, self.par, relative=self.relative)
+        return plain.seeing(self.runs.judged(plain).outcome if self.relative else self._performance.to_numpy())
 
     @property
     def sign(self) -> int:
@@ -198,7 +198,9 @@ class Scenario:
 
         The end is unknown where the run was never made, and where it was stopped.
         """
-        loss = self._labelled(self.objective.loss(self.performance.to_numpy()))
+        objective = self.objective
+        values = self.runs.judged(objective).performance(objective) if self.relative else self._performance.to_numpy()
+        loss = self._labelled(objective.loss(values))
         return loss.mask(self.stopped) if self._runs.stopped.any() else loss
 
     @property

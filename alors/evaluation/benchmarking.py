@@ -134,7 +134,8 @@ def _fingerprint(scenario: Scenario) -> str:
     frames = [pd.DataFrame(table) for table in tables]
     contents = [pd.util.hash_pandas_object(frame).to_numpy() for frame in frames]
     columns = [list(frame.columns) for frame in [scenario.performance, *frames]]
-    return joblib.hash([contents, repr([columns, scenario.objective, scenario.steps, scenario.default_steps])])
+    facts = [scenario.objective, scenario.steps, scenario.default_steps, scenario.overhead, scenario.source]
+    return joblib.hash([contents, repr([columns, *facts, scenario.configurations])])
 
 
 def _description(selector: Any) -> str:

@@ -1,15 +1,16 @@
 """Which instances are held out together, and which train for them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import BaseCrossValidator, GroupKFold
 
-from alors.data.copies import find_copies, instance_groups, merged_groups
+from alors.data.copies import find_copies, find_copies_across, instance_groups, merged_groups
 from alors.data.frames import labels_for
+from alors.data.leaks import refuse_runs_among_features
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_type
 
@@ -30,6 +31,8 @@ class Split:
         Each tested instance's fold.
     copies, groups : Series
         For each instance of `scenario`: the first of its copies, and its family merged with its copies.
+    training_copies : Series, optional
+        If `training` is another scenario: for each of its instances that copies one of `scenario`, that one's label.
     """
 
     scenario: Scenario
@@ -37,6 +40,7 @@ class Split:
     fold: pd.Series
     copies: pd.Series
     groups: pd.Series
+    training_copies: pd.Series | None = None
 
     @classmethod
     def into_folds(
@@ -47,15 +51,37 @@ class Split:
         merged = merged_groups(copies, _families(scenario, groups))
         given = _given_folds(scenario, folds, groups)
         fold = _seeded_folds(merged, folds, seed) if given is None else given
-        return cls(scenario, scenario, fold, copies, merged)
+        return cls(scenario, scenario, fold, copies, merged).beyond_the_search()
 
     @classmethod
     def holding_out(cls, scenario: Scenario, tested: pd.Index, training: Scenario | None = None) -> "Split":
         """One test of these instances. The others train, unless there is a training scenario."""
         copies = find_copies(scenario)
         fold = pd.Series(1, tested, name="fold")
-        training = scenario if training is None else _checked_training(training, scenario)
-        return cls(scenario, training, fold, copies, merged_groups(copies, scenario.groups))
+        split = cls(scenario, scenario, fold, copies, merged_groups(copies, scenario.groups))
+        return (split if training is None else split._trained_on(training)).beyond_the_search()
+
+    def _trained_on(self, training: Scenario) -> "Split":
+        training = _checked_training(training, self.scenario)
+        ours, theirs = find_copies_across(self.scenario, training)
+        if theirs.isin(ours).all():
+            raise InputError("the training scenario has only the very instances that are tested, or copies of them")
+        copies = merged_groups(self.copies, ours)
+        shared = theirs.map(dict(zip(ours, copies, strict=True))).dropna()
+        return replace(self, training=training, copies=copies, training_copies=shared)
+
+    @property
+    def seen_by_the_search(self) -> pd.Series:
+        """For each instance of `scenario`, whether it or a copy helped to choose the configurations."""
+        seen = [
+            name for part in (self.scenario, self.training) for name in part.source.get("search", {}).get("seen", [])
+        ]
+        return self.copies.isin([*self.copies.filter(seen), *self._copies_in_training.filter(seen)])
+
+    def beyond_the_search(self) -> "Split":
+        """This split with only those instances tested that the search did not see, if there are any."""
+        unseen = ~self.seen_by_the_search[self.fold.index]
+        return replace(self, fold=self.fold[unseen]) if unseen.any() else self
 
     @property
     def tests(self) -> list[pd.Index]:
@@ -65,14 +91,26 @@ class Split:
     def training_instances(self, tested: pd.Index) -> pd.Index:
         return self.training.instances.drop(tested) if self.training is self.scenario else self.training.instances
 
+    def safe_instances(self, tested: pd.Index) -> pd.Index:
+        """Those that a selector may learn from: the training instances that are no copies of these."""
+        copies = self._copies_in_training
+        safe = self.training_instances(tested).difference(copies.index[copies.isin(self.copies[tested])], sort=False)
+        if safe.empty:
+            raise InputError("every training instance of a fold is a copy of a tested one; use seeded folds")
+        return safe
+
     @property
     def seen_in_training(self) -> pd.Series:
-        """For each tested instance, whether it or one of its copies is among those that train for it."""
+        """For each tested instance, whether it or one of its copies is among its training instances."""
         seen = pd.Series(False, self.fold.index)
+        copies = self._copies_in_training
         for tested in self.tests:
-            trained = self.copies[self.copies.index.isin(self.training_instances(tested))]
-            seen[tested] = self.copies[tested].isin(trained)
+            seen[tested] = self.copies[tested].isin(copies[copies.index.isin(self.training_instances(tested))])
         return seen
+
+    @property
+    def _copies_in_training(self) -> pd.Series:
+        return self.copies if self.training_copies is None else self.training_copies
 
 
 class ScenarioFolds(BaseCrossValidator):
@@ -95,10 +133,9 @@ class ScenarioFolds(BaseCrossValidator):
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The positions of the training and the test instances of each fold."""
-        fold = assign_folds(with_runs(X), self.folds, seed=self.random_state)
-        positions = X.instances.get_indexer(fold.index)
-        for label in fold.unique():
-            yield positions[fold != label], positions[fold == label]
+        split = Split.into_folds(with_runs(X), self.folds, None, self.random_state)
+        for tested in split.tests:
+            yield X.instances.get_indexer(split.safe_instances(tested)), X.instances.get_indexer(tested)
 
 
 def with_runs(scenario: Scenario) -> Scenario:
@@ -163,9 +200,8 @@ def _checked_training(training: Scenario, test: Scenario) -> Scenario:
     training = with_runs(training)
     if differing := set(training.algorithms) ^ set(test.algorithms):
         raise InputError(f"only one of the training and the test scenario has {listing(sorted(differing))}")
-    if (training.cutoff, training.maximize, training.par) != (test.cutoff, test.maximize, test.par):
+    if replace(training.objective, worst=0.0) != replace(test.objective, worst=0.0):
         goals = [scenario.objective.describe(scenario.measure) for scenario in (training, test)]
         raise InputError(f"the training scenario has {goals[0]}, but the test scenario has {goals[1]}")
-    if training.instances.isin(test.instances).all() and test.instances.isin(training.instances).all():
-        raise InputError("the training scenario has the very instances that are tested")
+    refuse_runs_among_features(training)
     return training

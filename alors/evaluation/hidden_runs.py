@@ -11,6 +11,7 @@ import pandas as pd
 from alors.completion import Bayesian, Completion
 from alors.completion.base import require_completion
 from alors.data.copies import find_copies, merged_groups
+from alors.data.leaks import refuse_runs_among_features
 from alors.data.scenario import Scenario
 from alors.errors import InputError, warn
 from alors.evaluation.folds import with_runs
@@ -141,6 +142,7 @@ def evaluate_completion(
     scenario = with_runs(scenario)
     if scenario.loss.isna().all(axis=None):
         raise InputError("every run was stopped, so there is nothing to score")
+    refuse_runs_among_features(scenario)
     copies = find_copies(scenario)
     groups = merged_groups(copies, scenario.groups)
     sign_of_bias = why_missing(scenario, groups)

@@ -45,7 +45,7 @@ def predict_fold(
     model = seeded(selector, seed) if hasattr(selector, "get_params") else clone(selector, safe=False)
     # That a fold's instances differ from the others is what cross-validation measures, and no fault of the data.
     with warnings.catch_warnings(action="ignore", category=DataWarning):
-        model.fit(visible.subset(split.training_instances(tested)))
+        model.fit(visible.subset(split.safe_instances(tested)))
         planner = _Planner(model, split.scenario.subset(tested))
         return Predictions({count: planner.plans(count) for count in cores}, planner.ranks)
 

@@ -19,7 +19,7 @@ from alors.scheduling.plan import Schedule, checked_cores
 from alors.selectors.names import named
 from alors.support.parallel import run_all
 
-_RESERVED_NAMES = ("virtual best", "single best", "random pick")
+_RESERVED_NAMES = ("virtual best", "single best", "best default", "random pick")
 _EVERY_CORE_UP_TO = 8  # Beyond this, the table by cores has a row for each doubling.
 
 
@@ -112,7 +112,7 @@ def compare(
     predictions |= {name: Predictions({cores: plans}, None) for name, plans in given.items()}
     results = {}
     for name in entrants:
-        *on_fewer_cores, result = _evaluations(name, predictions[name], references).values()
+        *on_fewer_cores, result = _evaluations(name, predictions[name], references, name in given).values()
         results[name] = replace(result, _on_fewer_cores=tuple(on_fewer_cores))
     return Comparison(results)
 
@@ -158,7 +158,7 @@ def evaluate_by_cores(
     references.warn()
     counts = [None, *map(checked_cores, cores)]
     predictions = _cross_validate({name: selector}, split, counts, 0.0, random_state, n_jobs)
-    return _evaluations(name, predictions[name], references)
+    return _evaluations(name, predictions[name], references, may_know_copies=False)
 
 
 def selectors_by_name(selectors: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
@@ -220,10 +220,14 @@ def _cross_validate(
     return {name: Predictions.joined(list(islice(folds, len(tests))), split.fold.index) for name in selectors}
 
 
-def _evaluations(name: str, predictions: Predictions, references: References) -> dict[Cores, Evaluation]:
+def _evaluations(
+    name: str, predictions: Predictions, references: References, may_know_copies: bool
+) -> dict[Cores, Evaluation]:
     scenario = references.split.scenario
     ranks = predictions.ranks
     return {
-        cores: Evaluation(name, scenario, cores or 1, references.score(plans, ranks), ranks, references)
+        cores: Evaluation(
+            name, scenario, cores or 1, references.score(plans, ranks), ranks, references, (), may_know_copies
+        )
         for cores, plans in predictions.plans.items()
     }

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import pandas as pd
 
+from alors.data.configurations import changes_from_defaults
 from alors.data.encoding import warn_of_outliers
+from alors.data.leaks import refuse_runs_among_features
 from alors.errors import InputError, listing, warn
 from alors.evaluation.folds import Split
 from alors.evaluation.missing_runs import why_missing
-from alors.evaluation.predictions import Predictions, predict_fold
 from alors.evaluation.scoring import Plans, Scorer
 from alors.evaluation.significance import clearly_lower
 from alors.scheduling.plan import Action
@@ -19,7 +20,6 @@ from alors.selectors.featureless import SingleBest
 # selectors that learn nothing then pass the test against it in up to a tenth of all scenarios. Asking also for a modest
 # lead over the algorithm that is best in hindsight brings that back to the test's 2.5%.
 _HINDSIGHT_LEVEL = 0.5
-_MANY_COPIES = 0.05  # The share of instances with a copy in training from which a note becomes a warning.
 
 
 class Doubt(Enum):
@@ -29,6 +29,7 @@ class Doubt(Enum):
     COPIES = auto()
     NOISE = auto()
     HINDSIGHT = auto()
+    SEARCH = auto()
 
 
 class References:
@@ -49,6 +50,7 @@ class References:
     """
 
     def __init__(self, split: Split, without_runs: int = 0) -> None:
+        refuse_runs_among_features(split.scenario)
         self.split = split
         self.without_runs = without_runs
         self.loss = split.scenario.loss.loc[split.fold.index].dropna(how="all")
@@ -58,13 +60,32 @@ class References:
         self.stopped = split.scenario.stopped.loc[split.fold.index].sum(axis=1)
         self.sign_of_bias = why_missing(split.scenario, split.groups)
         self._scorer = Scorer(split.scenario)
-        folds = [predict_fold(SingleBest(), split, tested, []) for tested in split.tests]
-        self._ranks_by_mean = Predictions.joined(folds, split.fold.index).ranks
+        self._ranks_by_mean = pd.concat(map(self._ranks_in_training, split.tests)).loc[split.fold.index]
         self.single_best = self._score_leaders(self._ranks_by_mean)
 
+    def _ranks_in_training(self, tested: pd.Index) -> pd.DataFrame:
+        training = self.split.training.subset(self.split.training_instances(tested))
+        return SingleBest().fit(training).rank(pd.DataFrame(index=tested))
+
     def score(self, plans: Plans, ranks: pd.DataFrame | None) -> pd.DataFrame:
-        """The plans' scores on all tested instances. Without ranks, the training means choose the stand-ins."""
-        return self._scorer(plans, self._ranks_by_mean if ranks is None else ranks)
+        """A selector's scores on all tested instances. Without ranks, the training means choose the stand-ins."""
+        scores = self._scorer(plans, self._ranks_by_mean if ranks is None else ranks)
+        scenario = self.split.scenario
+        if scenario.objective.is_runtime:  # A failure costs its penalty and no more.
+            scores["loss"] += scenario.overhead * scores["solved"]
+            scores[["least", "most"]] += scenario.overhead * (scores[["least", "most"]] < scenario.penalty)
+        return scores
+
+    @cached_property
+    def best_default(self) -> pd.DataFrame | None:
+        """The scores of the single best among the untuned algorithms, or None if no algorithm is tuned."""
+        scenario = self.split.scenario
+        is_tuned = self._ranks_by_mean.columns.isin(
+            list(changes_from_defaults(scenario.configurations, scenario.source))
+        )
+        if is_tuned.all() or not is_tuned.any():
+            return None
+        return self._score_leaders(self._ranks_by_mean + len(is_tuned) * is_tuned)
 
     def _score_leaders(self, ranks: pd.DataFrame) -> pd.DataFrame:
         return self._scorer({instance: [[Action(name)]] for instance, name in ranks.idxmin(axis=1).items()}, ranks)
@@ -78,15 +99,24 @@ class References:
     def _seen(self) -> pd.Series:
         return self.split.seen_in_training
 
-    def doubt(self, ours: pd.DataFrame, theirs: pd.DataFrame) -> Doubt | None:
-        """Why our scores cannot be called better than theirs, or None if they can."""
+    @cached_property
+    def _searched(self) -> pd.Series:
+        return self.split.seen_by_the_search
+
+    def doubt(self, ours: pd.DataFrame, theirs: pd.DataFrame, may_know_copies: bool) -> Doubt | None:
+        """Why our scores cannot be called better than theirs, or None if they can.
+
+        Plans from elsewhere `may_know_copies` of the tested instances; a selector that is fitted here never does.
+        """
         groups = self.split.groups
         differences = self._differences(ours, theirs)
         if not clearly_lower(differences, groups):
             return Doubt.NOISE
         seen = self._seen[differences.index]
-        if seen.any() and not clearly_lower(differences[~seen], groups):
+        if may_know_copies and seen.any() and not clearly_lower(differences[~seen], groups):
             return Doubt.COPIES
+        if self._searched[differences.index].all():
+            return Doubt.SEARCH
         suspect = (self.stopped > 0) | (self.sign_of_bias is not None)
         if suspect.any():
             at_worst = differences.reindex(suspect.index, fill_value=0.0)
@@ -96,8 +126,8 @@ class References:
                 return Doubt.UNKNOWN_RUNS
         return None
 
-    def doubt_against_single_best(self, ours: pd.DataFrame) -> Doubt | None:
-        doubt = self.doubt(ours, self.single_best)
+    def doubt_against_single_best(self, ours: pd.DataFrame, may_know_copies: bool) -> Doubt | None:
+        doubt = self.doubt(ours, self.single_best, may_know_copies)
         if doubt is not None or len(self.split.tests) == 1:
             return doubt
         differences = self._differences(ours, self._best_in_hindsight)
@@ -109,7 +139,7 @@ class References:
     @property
     def notes(self) -> list[str]:
         """What a reader must know of the data in order to trust the figures."""
-        notes = [self._note_on_stopped_runs(), self._note_on_bias(), self._note_on_copies()]
+        notes = [self._note_on_stopped_runs(), self._note_on_bias(), self._note_on_copies(), self._note_on_search()]
         if self.without_runs:
             notes.append(f"Instances with no runs at all were not scored: {self.without_runs}.")
         return [note for note in notes if note]
@@ -117,8 +147,8 @@ class References:
     def warn(self) -> None:
         """Warn of whatever may make the figures look better than they are, and of absurd features."""
         warn_of_outliers(self.split.scenario.features)
-        on_copies = self._note_on_copies() if self._seen.mean() >= _MANY_COPIES else None
-        for note in filter(None, [self._note_on_stopped_runs(), self._note_on_bias(), on_copies]):
+        on_search = self._note_on_search() if self._searched[self.loss.index].all() else None
+        for note in filter(None, [self._note_on_stopped_runs(), self._note_on_bias(), on_search]):
             warn(note)
 
     def _note_on_stopped_runs(self) -> str | None:
@@ -135,12 +165,23 @@ class References:
     def _note_on_bias(self) -> str | None:
         return None if self.sign_of_bias is None else note_on_bias(self.sign_of_bias)
 
+    def _note_on_search(self) -> str | None:
+        if not self._searched.any():
+            return None
+        if self._searched[self.loss.index].all():
+            return "The configurations were chosen on these very instances, so new ones will gain less from them."
+        return (
+            f"Only the {len(self.loss):,} instances that the search of configurations did not see were scored. "
+            "The others served for training."
+        )
+
     def _note_on_copies(self) -> str | None:
         if self._seen.any():
             seen = self._seen.index[self._seen]
             return (
                 f"{len(seen):,} test instances have an exact or near copy among their training instances "
-                f"({listing(seen, 2)}). The given folds were kept, and a win must also hold without these instances."
+                f"({listing(seen, 2)}). Selectors did not learn from those copies. Plans from elsewhere must also win "
+                "without these instances."
             )
         copies = self.split.copies[self.split.fold.index]
         copied = copies.index[copies.duplicated(keep=False)]

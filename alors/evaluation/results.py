@@ -18,6 +18,7 @@ _DOUBTS = {
     Doubt.NOISE: "is ahead of the single best, but within the noise",
     Doubt.HINDSIGHT: "is ahead of the single best, but within the noise of choosing that one on each fold",
     Doubt.COPIES: "shows no sure gain: its lead over the single best rests on copies of training instances",
+    Doubt.SEARCH: "shows no sure gain: it is scored on the instances that chose its configurations",
     Doubt.UNKNOWN_RUNS: "shows no sure gain: it is ahead of the single best only if the unknown runs turn out well",
 }
 
@@ -43,6 +44,7 @@ class Evaluation:
     _ranks: pd.DataFrame | None
     _references: References
     _on_fewer_cores: tuple["Evaluation", ...] = ()
+    _may_know_copies: bool = True
 
     @cached_property
     def _ours(self) -> pd.DataFrame:
@@ -71,6 +73,11 @@ class Evaluation:
         return self._single_best["algorithm"]
 
     @property
+    def named_picks(self) -> pd.Series:
+        """The selector's own pick on each scored instance, also where another algorithm was scored in its place."""
+        return self._ours["named"]
+
+    @property
     def groups(self) -> pd.Series:
         """Each instance's family, merged with its copies. A group is one observation in intervals and verdicts."""
         return self._references.split.groups.loc[self.loss.index]
@@ -86,8 +93,30 @@ class Evaluation:
         return gap_interval(self.loss - virtual_best, self.single_best_loss - virtual_best, self.groups, level)
 
     @cached_property
+    def _rivals(self) -> dict[str, pd.DataFrame]:
+        """The scores of the references that run one algorithm everywhere."""
+        rivals = {"single best": self._single_best, "best default": self._references.best_default}
+        return {name: scores.loc[self.loss.index] for name, scores in rivals.items() if scores is not None}
+
+    @property
+    def speedups(self) -> dict[str, float]:
+        """For runtimes: how many times longer than the selector the "single best" and the "best default" take.
+
+        The selector pays for its features and its overhead, and a run that fails takes the cutoff.
+        """
+        objective = self.scenario.objective
+        if not objective.is_runtime:
+            return {}
+
+        def time(scores: pd.DataFrame) -> float:
+            return float((scores["loss"] - (1 - scores["solved"]) * (objective.penalty - objective.time_limit)).sum())
+
+        ours = time(self._ours)
+        return {name: time(scores) / ours if ours else np.nan for name, scores in self._rivals.items()}
+
+    @cached_property
     def _doubt(self) -> Doubt | None:
-        return self._references.doubt_against_single_best(self._scores)
+        return self._references.doubt_against_single_best(self._scores, self._may_know_copies)
 
     @property
     def beats_single_best(self) -> bool:
@@ -98,7 +127,8 @@ class Evaluation:
         """Whether the lead over another evaluation of the same instances is more than they can explain."""
         if not self._scores.index.sort_values().equals(other._scores.index.sort_values()):
             raise InputError("evaluations can be compared only if they tested the same instances")
-        return self._references.doubt(self._scores, other._scores.loc[self._scores.index]) is None
+        theirs = other._scores.loc[self._scores.index]
+        return self._references.doubt(self._scores, theirs, self._may_know_copies) is None
 
     @property
     def unknown(self) -> int:
@@ -128,7 +158,7 @@ class Evaluation:
         rows = {
             "virtual best": self._row(self.virtual_best_loss, solved.max(axis=1), pd.Series([1.0])),
             self.name: self._row_of_scores(self._ours),
-            "single best": self._row_of_scores(self._single_best),
+            **{name: self._row_of_scores(scores) for name, scores in self._rivals.items()},
             "random pick": self._row_of_random_pick(loss, solved),
         }
         if self._ranks is not None:
@@ -197,7 +227,7 @@ class Evaluation:
 
     def __repr__(self) -> str:
         by_cores = [_shown_by_cores(self.by_cores)] if self._on_fewer_cores else []
-        return "\n\n".join([shown(self.table), *by_cores, *self.notes, self.verdict])
+        return "\n\n".join([shown(self.table), *by_cores, *self.notes, *_speedup_lines(self), self.verdict])
 
 
 @dataclass(frozen=True, repr=False)
@@ -234,7 +264,8 @@ class Comparison:
     def __repr__(self) -> str:
         notes = dict.fromkeys(note for result in self.evaluations.values() for note in result.notes)
         by_cores = [_shown_by_cores(self.by_cores)] if len(self.by_cores) > 1 else []
-        return "\n\n".join([shown(self.table), *by_cores, *notes, self.verdict])
+        speedups = _speedup_lines(*self.evaluations.values())
+        return "\n\n".join([shown(self.table), *by_cores, *notes, *speedups, self.verdict])
 
 
 def cores_table(evaluations: Iterable[Evaluation]) -> pd.DataFrame:
@@ -257,6 +288,19 @@ def _relation(one: Evaluation, other: Evaluation) -> str:
     if one.beats(other):
         return "is better than"
     return "is worse than" if other.beats(one) else "cannot be told apart from"
+
+
+def _speedup_lines(*results: Evaluation) -> list[str]:
+    """One paragraph for runtimes, and none for a quality."""
+    if not results[0].speedups:
+        return []
+    overhead = results[0].scenario.overhead
+    paid = f"features and an overhead of {overhead:.3g} for each solve" if overhead else "features"
+    lines = []
+    for result in results:
+        ratios = [f"{ratio:.2f} times as fast as the {name}" for name, ratio in result.speedups.items()]
+        lines.append(f"{result.name} is {', and '.join(ratios)}.")
+    return ["\n".join([*lines, f"That is with {paid} paid, and with the cutoff as the time of a failure."])]
 
 
 def _shown_by_cores(table: pd.DataFrame) -> str:

@@ -1,6 +1,6 @@
 """A model's answers for users' tables, as labelled tables. It needs pandas, but not scikit-learn or SciPy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -36,8 +36,9 @@ class Advice:
         if frame is None:
             names = pd.Index(["0"], name="instance") if made is None else made.instances
             frame = pd.DataFrame(np.nan, names, model.encoder.names)
-        observed = None if made is None else _observed(model, made, frame.index)
-        query = model.query(*numbers_and_words(model.encoder, frame), observed)
+        query = model.query(*numbers_and_words(model.encoder, frame))
+        if made is not None:
+            query = replace(query, runs=_observed(model, made, frame.index, query))
         _warn_of_far_features(model, query, frame.index)
         return cls(model, frame.index, query, has_features=features is not None)
 
@@ -106,11 +107,27 @@ def checked_features(model: Model, features: Any) -> pd.DataFrame:
     return frame
 
 
-def _observed(model: Model, runs: Runs, instances: pd.Index) -> Belief:
+def _observed(model: Model, runs: Runs, instances: pd.Index, query: Query) -> Belief:
     algorithms = pd.Index(model.names.algorithms)
     require_known(runs.algorithms, algorithms, "algorithm")
     require_known(runs.instances, instances, "instance (it has runs but no features)")
-    return Observations.on_scale(runs.reindexed(instances, algorithms), model.predictor.rows.scale).guessing(0.0, 1.0)
+    runs = runs.reindexed(instances, algorithms)
+    if model.objective.relative:
+        runs = _relative_to_the_expected_best(model, runs, query)
+    return Observations.on_scale(runs, model.predictor.rows.scale).guessing(0.0, 1.0)
+
+
+def _relative_to_the_expected_best(model: Model, runs: Runs, query: Query) -> Runs:
+    """The best of a few runs need not be the instance's best. It is taken to fall as short as on similar instances."""
+    finished = runs[runs.finished].counts() > 0
+    shortfall = np.zeros(len(finished))
+    for positions, prediction in model.predictions(query):
+        for row, weights in zip(positions, prediction.weights, strict=True):
+            losses = prediction.rows.loss
+            shortfall[row] = weights @ (losses[:, finished[row]].min(axis=1, initial=1) - losses.min(axis=1))
+    objective = model.objective
+    among_themselves = objective.sign * runs.judged(objective).value
+    return replace(runs, value=objective.value(1 - (1 - among_themselves) * (1 - shortfall[runs.row])))
 
 
 def _warn_of_far_features(model: Model, query: Query, instances: pd.Index) -> None:

@@ -34,7 +34,9 @@ def training_scenario(X: Any, y: Any, objective: Objective) -> Scenario:
         if len(features) != len(performance):
             raise InputError(f"there are {len(features)} rows of features for {len(performance)} rows of performance")
         features.index = performance.index = features.index if isinstance(X, pd.DataFrame) else performance.index
-    return Scenario(performance, features, objective.maximize, objective.cutoff, par=objective.par)
+    return Scenario(
+        performance, features, objective.maximize, objective.cutoff, par=objective.par, relative=objective.relative
+    )
 
 
 def feature_rows(features: Any, names: pd.Index, needed: Sequence[str]) -> pd.DataFrame:
@@ -63,21 +65,29 @@ def _array_rows(features: Any, names: pd.Index) -> pd.DataFrame:
     return frame.set_axis(names, axis=1)
 
 
-def given_runs(runs: Any, objective: Objective, instances: pd.Index | None = None) -> Runs:
-    """From a scenario, a wide or long table, or one instance's `{algorithm: value}`."""
+def given_runs(runs: Any, objective: Objective, instances: pd.Index | None = None, *, may_repeat: bool = False) -> Runs:
+    """From a scenario, a wide or long table, or one instance's `{algorithm: value}`.
+
+    With `may_repeat`, the rows of a long table for one cell are repetitions even if no column numbers them.
+    """
     if isinstance(runs, Scenario):
         if runs.cutoff != objective.cutoff:
             raise InputError(f"the runs have the cutoff {runs.cutoff}, but the model has {objective.cutoff}")
+        if runs.maximize and not objective.maximize:
+            raise InputError("the runs are to be maximised, but for the model lower is better")
         return runs.runs
     if isinstance(runs, Mapping | pd.Series):
         if instances is not None and len(instances) != 1:
             raise InputError("runs for several instances must be a table that names them")
         row = pd.Series(runs, dtype=object)
         own_name = 0 if row.name is None else row.name
-        return wide_runs(row.to_frame(own_name if instances is None else instances[0]).T, objective)
+        table = row.to_frame(own_name if instances is None else instances[0]).T
+        if limits := getattr(runs, "attrs", {}).get("limits", {}).get(own_name):
+            table.attrs = {"limits": {table.index[0]: limits}}
+        return wide_runs(table, objective)
     if not isinstance(runs, pd.DataFrame):
         raise InputError("runs must be a DataFrame, or a mapping from algorithms to values")
-    return _listed_runs(runs, objective) if "algorithm" in runs.columns else wide_runs(runs, objective)
+    return _listed_runs(runs, objective, may_repeat) if "algorithm" in runs.columns else wide_runs(runs, objective)
 
 
 def is_named(rows: Any) -> bool:
@@ -85,7 +95,7 @@ def is_named(rows: Any) -> bool:
     return isinstance(rows, Scenario | pd.DataFrame) or getattr(rows, "name", None) is not None
 
 
-def _listed_runs(table: pd.DataFrame, objective: Objective) -> Runs:
+def _listed_runs(table: pd.DataFrame, objective: Objective, may_repeat: bool) -> Runs:
     """Without a column of repetitions, the runs of a cell that ended must agree, and count once."""
     measures = table.columns.drop(_BESIDE_THE_VALUE, errors="ignore")
     if "instance" not in table.columns or len(measures) != 1:
@@ -94,7 +104,7 @@ def _listed_runs(table: pd.DataFrame, objective: Objective) -> Runs:
             "aslib_loaders.load_runs reads other layouts"
         )
     runs = long_runs(table.rename(columns={measures[0]: "value"}), objective)
-    if "repetition" in table.columns:
+    if may_repeat or "repetition" in table.columns:
         return runs
     outcomes = pd.DataFrame({"cell": runs.cell, "outcome": runs.outcome, "stopped": runs.stopped})
     runs = runs[~outcomes.duplicated().to_numpy() | runs.stopped]

@@ -222,20 +222,24 @@ class Alors(Selector):
     def update(self, runs: Any = None, features: Any = None, algorithm_features: pd.DataFrame | None = None) -> Self:
         """Add runs, instances or algorithms to the training data, and learn again. On an error nothing changes.
 
-        A longer rerun supersedes a stopped run. A new algorithm needs a row in `algorithm_features`, which may have
-        no columns, so that a misspelt name is an error.
+        A run that was measured again is a repetition, and a longer rerun supersedes a stopped run. A `Scenario` also
+        brings its features, their costs, its groups and its configurations. A new algorithm needs a row in
+        `algorithm_features`, which may have no columns, so that a misspelt name is an error.
         """
         check_is_fitted(self)
         if (given := runs if features is None else features) is not None and not is_named(given):
             raise InputError("name the instances to add: by a DataFrame's index, or by a Series's name")
         old = self.scenario_.with_runs(self.scenario_.runs.reindexed(self.instances_, self.algorithms_))
         old.features = old.features[self.feature_names_]
-        rows = feature_rows(pd.DataFrame() if features is None else features, self.feature_names_, [])
-        new_runs = given_runs(
-            pd.DataFrame() if runs is None else runs, old.objective, None if rows.empty else rows.index
-        )
+        if features is None:
+            features = runs.features.filter(self.feature_names_) if isinstance(runs, Scenario) else pd.DataFrame()
+            features = features.dropna(how="all")
+        rows = feature_rows(features, self.feature_names_, [])
+        named = None if rows.empty else rows.index
+        new_runs = given_runs(pd.DataFrame() if runs is None else runs, old.objective, named, may_repeat=True)
         described = labelled(algorithm_features, "the algorithm feature table", "algorithm")
-        self.__dict__.update(vars(clone(self).fit(extended(old, new_runs, rows, described))))
+        grown = extended(old, new_runs, rows, described, runs if isinstance(runs, Scenario) else None)
+        self.__dict__.update(vars(clone(self).fit(grown)))
         return self
 
     def save(self, path: PathLike) -> None:

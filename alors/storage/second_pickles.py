@@ -10,6 +10,7 @@ import numpy as np
 from alors.data.run_tables import wide_runs
 from alors.data.scenario import Scenario
 from alors.inference.model import Model
+from alors.scheduling.policy import Policy
 
 
 def migrate(instance: Any) -> None:
@@ -17,6 +18,9 @@ def migrate(instance: Any) -> None:
     match instance, vars(instance):
         case Scenario(), {"performance": _}:
             _scenario(instance)
+        case Policy(), attributes:  # Its caches are made again.
+            attributes.pop("_static_plans", None)
+            attributes.pop("_optimisers", None)
         case Model(), attributes if "source" not in attributes:
             attributes.update(configurations={}, source={})
 

@@ -73,3 +73,26 @@ def test_a_copy_joins_two_families_whatever_the_order():
     groups = instance_groups(scenario)
     assert groups.tolist() == ["i000"] * 5 + ["i005"] * 5 + ["i000"] * 3
     assert instance_groups(scenario.subset(scenario.instances[::-1])).sort_index().equals(groups)
+
+
+@pytest.mark.parametrize("noise_of_runs", [0.02, 0.2])
+@pytest.mark.parametrize("sizes", [2.0 ** np.arange(8), np.arange(1.0, 21)], ids=["doubling", "even"])
+def test_independent_instances_of_one_size_are_no_copies(sizes, noise_of_runs):
+    rng = np.random.default_rng(0)
+    size = np.repeat(sizes, 8)
+    times = 0.3 * size[:, None] ** [1.0, 1.3, 1.6] * rng.lognormal(0, noise_of_runs, (len(size), 3))
+    features = np.column_stack([size, (400 * size + rng.normal(0, 3, len(size))).round()])
+    assert find_copies(scenario_of(times, features)).is_unique
+    assert find_copies(scenario_of(times, features[:, :1])).is_unique
+
+
+def test_independent_instances_on_a_grid_of_settings_are_no_copies():
+    size, density = (np.repeat(grid.ravel(), 5) for grid in np.meshgrid([1, 2, 4, 8, 16], [0.2, 0.4, 0.6, 0.8]))
+    times = np.column_stack([size * density, size / density]) * np.random.default_rng(0).lognormal(0, 0.1, (100, 2))
+    assert find_copies(scenario_of(times, np.column_stack([size, density]))).is_unique
+
+
+def test_the_same_runs_are_copies_even_if_the_features_were_measured_again():
+    twice = np.repeat(np.arange(40), 2)
+    times = np.random.default_rng(0).uniform(1, 90, (40, 3))
+    assert labels(find_copies(scenario_of(times[twice], noise(n=80)[1]))) == twice.tolist()

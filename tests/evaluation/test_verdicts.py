@@ -8,7 +8,7 @@ import pytest
 from made_scenarios import CUTOFF, niches, runtime, table
 from sklearn.neighbors import KNeighborsRegressor
 
-from alors import DataWarning, InputError, Scenario, compare, evaluate, evaluate_completion, evaluate_plans
+from alors import DataWarning, InputError, Scenario, evaluate, evaluate_completion, evaluate_plans
 from alors.completion import LeastSquares
 from alors.evaluation.missing_runs import why_missing
 
@@ -34,16 +34,18 @@ def test_copies_stay_in_one_fold_and_noise_is_not_praised():
     assert "180 instances have exact or near copies" in str(result)
 
 
-def test_given_folds_are_kept_but_copies_across_them_earn_no_win():
-    folds = pd.Series(np.arange(180) % 3, table(np.zeros((180, 1))).index)
-    scenario = noise(np.repeat(np.arange(60), 3), folds=folds)
-    with pytest.warns(DataWarning, match="180 test instances have an exact or near copy"):
-        result = compare(scenario, {"nearest": NEAREST, "random": "random"})
-    nearest = result.evaluations["nearest"]
+def test_given_folds_are_kept_but_copies_across_them_do_not_train():
+    scenario = noise(np.repeat(np.arange(60), 3))
+    folds = pd.Series(np.arange(180) % 5, scenario.instances)
+    nearest = evaluate(scenario, NEAREST, folds=folds)
     assert nearest.picks["fold"].tolist() == folds.tolist()
-    assert nearest.gap == 0
-    assert "rests on copies" in nearest.verdict
-    assert "random cannot be told apart from nearest" in result.verdict
+    assert nearest.gap > 0.8 and "180 test instances have an exact or near copy" in nearest.notes[0]
+
+
+def test_plans_from_elsewhere_earn_no_win_by_copies():
+    scenario = noise(np.repeat(np.arange(60), 3), folds=pd.Series(np.arange(180) % 5, table(np.ones((180, 1))).index))
+    plans = {instance: [best] for instance, best in scenario.loss.idxmin(axis=1).items()}
+    assert "rests on copies" in evaluate_plans(scenario, plans).verdict
 
 
 def test_a_real_gain_survives_a_few_copies_across_given_folds():

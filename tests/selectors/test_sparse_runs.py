@@ -114,7 +114,6 @@ def test_an_update_keeps_categories_as_categories():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"runs": long(("i000", "a0", 77))}, "'a0' on 'i000' contradict"),
         ({"runs": long(("i000", "a9", 1))}, "unknown algorithm .*'a9'"),
         ({"runs": long(("x", "a0", -1))}, "negative, but 'a0' on 'x'"),
         ({"features": pd.DataFrame({"f9": [1]}, ["x"])}, "unknown feature 'f9'"),
