@@ -29,6 +29,16 @@ def runtime(n=60, m=3, seed=0, **options):
     return Scenario(*niches(n, m, seed), cutoff=CUTOFF, **options)
 
 
+def log_normal(n, m, seed=0, signal=0.5, lead=0.0):
+    """Log-normal runs and four features. `signal` is the features' effect, and `lead` the first algorithm's."""
+    rng = np.random.default_rng(seed)
+    features = rng.normal(size=(n, 4))
+    effects = features @ rng.normal(size=(4, m)) * signal
+    logs = 2.5 + 1.5 * rng.normal(size=(n, 1)) + effects + 0.8 * rng.normal(size=effects.shape)
+    logs[:, 0] -= lead
+    return table(np.where(logs < np.log(CUTOFF), np.exp(logs), np.inf)), table(features, columns="f")
+
+
 def winners(scenario):
     return scenario.loss.idxmin(axis=1).tolist()
 

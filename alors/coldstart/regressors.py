@@ -21,14 +21,14 @@ from alors.errors import InputError, require_amounts, require_counts
 from alors.inference.locators import Nearest, Network
 
 _FOLDS = 3
-Regression = Callable[[np.ndarray], np.ndarray]
+FactorMap = Callable[[np.ndarray], np.ndarray]
 
 
 class PointColdStart(ColdStart):
     """A cold start whose held-out predictions come from three folds."""
 
     @abstractmethod
-    def _learn(self, inputs: np.ndarray, factors: np.ndarray) -> Regression: ...
+    def _learn(self, inputs: np.ndarray, factors: np.ndarray) -> FactorMap: ...
 
     def fit_held_out(self, features: np.ndarray, factors: np.ndarray, groups: np.ndarray) -> Neighbourhoods:
         inputs = compressed(features)
@@ -87,7 +87,7 @@ class Regressor(PointColdStart):
     def __init__(self, regressor: Any) -> None:
         self.regressor = regressor
 
-    def _learn(self, inputs: np.ndarray, factors: np.ndarray) -> Regression:
+    def _learn(self, inputs: np.ndarray, factors: np.ndarray) -> FactorMap:
         if not (isinstance(self.regressor, BaseEstimator) and is_regressor(self.regressor)):
             raise InputError(f"cold_start must be from alors.coldstart or a scikit-learn regressor: {self.regressor!r}")
         predicts_jointly = get_tags(self.regressor).target_tags.multi_output and factors.shape[1] > 1

@@ -5,7 +5,7 @@ import pandas as pd
 
 from alors.coldstart.forest import Forest
 from alors.collecting.limits import search_tries
-from alors.collecting.progress import Progress
+from alors.collecting.state import TableState
 from alors.data.encoding import encoded, encoder_of
 
 _LEAST_EVIDENCE = 5  # Fewer solved or fruitless instances than this show no pattern in the features.
@@ -16,15 +16,15 @@ _TREES = 12
 _MOST_SAMPLES = 500
 
 
-def hopeless_instances(progress: Progress, features: pd.DataFrame, seed: int) -> np.ndarray:
+def hopeless_instances(state: TableState, features: pd.DataFrame, seed: int) -> np.ndarray:
     """The unsolved instances on nearly all of whose neighbours a cutoff's worth of runs was fruitless.
 
     Neighbours share the leaves of a forest that tells such instances from the solved ones. More algorithms must have
     failed on them than one search tries, since the instances on which only the leaders fail are the most valuable.
     """
-    fruitless = ~progress.solved & (progress.reached.sum(axis=1) >= progress.cutoff)
-    judged = fruitless | progress.solved
-    if min(fruitless.sum(), progress.solved.sum()) < _LEAST_EVIDENCE:
+    fruitless = ~state.solved & (state.reached.sum(axis=1) >= state.cutoff)
+    judged = fruitless | state.solved
+    if min(fruitless.sum(), state.solved.sum()) < _LEAST_EVIDENCE:
         return np.zeros_like(fruitless)
     encoder = encoder_of(features)
     if not encoder.names:
@@ -35,7 +35,7 @@ def hopeless_instances(progress: Progress, features: pd.DataFrame, seed: int) ->
     forest.set_params(random_state=seed).fit_trees(numbers[judged], labels, np.arange(len(labels)))
     neighbours = forest.neighbourhoods(numbers)
     shares = (neighbours @ labels)[:, 0]
-    tried_in_vain = fruitless[:, None] & (progress.reached >= progress.longest[:, None] / 2)
+    tried_in_vain = fruitless[:, None] & (state.reached >= state.longest[:, None] / 2)
     variety = (neighbours @ tried_in_vain[judged].astype(float) > _LEAST_WEIGHT).sum(axis=1)
-    algorithms = progress.times.shape[1]
-    return ~progress.solved & (shares > _HOPELESS_SHARE) & (variety >= min(search_tries(algorithms) + 1, algorithms))
+    algorithms = state.times.shape[1]
+    return ~state.solved & (shares > _HOPELESS_SHARE) & (variety >= min(search_tries(algorithms) + 1, algorithms))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alors.collecting.progress import Progress
+from alors.collecting.state import TableState
 
 _CLEARLY_SLOWER = 3  # A comparison lasts for this many times its instance's best time.
 _LEAST_GROWTH = 2  # A rerun starts from the beginning, so it must last at least this many times as long.
@@ -48,25 +48,25 @@ class Allocation:
     longer, until every run has the whole cutoff.
     """
 
-    def __init__(self, progress: Progress, hopeless: np.ndarray, rng: np.random.Generator) -> None:
-        self.progress = progress
-        count, algorithms = progress.times.shape
+    def __init__(self, state: TableState, hopeless: np.ndarray, rng: np.random.Generator) -> None:
+        self.state = state
+        count, algorithms = state.times.shape
         # Tables are kept with the instances in their turns, and with each one's algorithms in the order to try them.
         rows = rng.permutation(count)
         preference = rng.random((count, algorithms))
         self._tries = search_tries(algorithms)
-        leaders = _leaders(progress, self._tries - 1)
+        leaders = _leaders(state, self._tries - 1)
         preference[:, leaders] = np.arange(-len(leaders), 0)
         self._rows = rows
         self._columns = preference[rows].argsort(axis=1)
-        self._reached = progress.reached[rows[:, None], self._columns]
-        self._is_open = progress.is_open[rows[:, None], self._columns]
-        self._best = progress.best[rows, None]
+        self._reached = state.reached[rows[:, None], self._columns]
+        self._is_open = state.is_open[rows[:, None], self._columns]
+        self._best = state.best[rows, None]
         self._has_hope = ~hopeless[rows, None]
 
     def everything(self) -> Candidates:
         """All runs that the table lacks, under the cutoff."""
-        return self._listed(self._is_open * self.progress.cutoff)
+        return self._listed(self._is_open * self.state.cutoff)
 
     def first_runs(self, limit: float) -> Candidates:
         """A run under this limit for each cell that has had none."""
@@ -74,7 +74,7 @@ class Allocation:
 
     def due(self, effort: float) -> Candidates:
         """The searches and comparisons that this effort asks for, instance by instance."""
-        cutoff = self.progress.cutoff
+        cutoff = self.state.cutoff
         longest = min(effort, cutoff)
         comparisons = np.clip(_CLEARLY_SLOWER * self._best, min(_SHORTEST_SHARE * effort, cutoff), longest)
         untried = self._is_worth(longest)
@@ -85,7 +85,7 @@ class Allocation:
 
     def effort_for(self, budget: float, cost: Callable[[Candidates], float]) -> float:
         """The least effort whose runs cost the budget, or a higher one if hardly any instance is solved within it."""
-        cutoff = self.progress.cutoff
+        cutoff = self.state.cutoff
         low = min(budget / self._is_open.size, cutoff)
         high = cutoff * max(1 / _SHORTEST_SHARE, self._is_open.shape[1])
         for _ in range(_BISECTIONS):
@@ -99,24 +99,24 @@ class Allocation:
         return high
 
     def _solves_too_few(self, limit: float) -> bool:
-        progress = self.progress
-        solved = (progress.best <= limit).sum()
-        tried = ((progress.best <= limit) | (_LEAST_GROWTH * progress.longest > limit)).sum()
+        state = self.state
+        solved = (state.best <= limit).sum()
+        tried = ((state.best <= limit) | (_LEAST_GROWTH * state.longest > limit)).sum()
         return bool(solved < _LEAST_SOLVED_SHARE * (tried - _FEW_INSTANCES))
 
     def _is_worth(self, limits: np.ndarray | float) -> np.ndarray:
         """Whether a run under these limits would tell enough that is new."""
-        return self._is_open & ((limits >= _LEAST_GROWTH * self._reached) | (limits == self.progress.cutoff))
+        return self._is_open & ((limits >= _LEAST_GROWTH * self._reached) | (limits == self.state.cutoff))
 
     def _listed(self, limits: np.ndarray) -> Candidates:
         turns, places = np.nonzero(limits)
         cells = self._rows[turns], self._columns[turns, places], limits[turns, places]
-        return Candidates(*cells, self.progress.expected_times(*cells))
+        return Candidates(*cells, self.state.expected_times(*cells))
 
 
-def _leaders(progress: Progress, count: int) -> list[int]:
+def _leaders(state: TableState, count: int) -> list[int]:
     """Greedily, the algorithms that add most to those before them: in instances solved, and less so in speed."""
-    times = progress.times[progress.solved]
+    times = state.times[state.solved]
     slowest = times[np.isfinite(times)].max(initial=0) or 1
     merits = 1 / (1 + times / slowest)
     achieved = np.zeros((len(times), 1))

@@ -9,12 +9,14 @@ from alors.collecting.costs import Costs, affordable, run_list
 from alors.collecting.gradient import whole_runs
 from alors.collecting.hopeless import hopeless_instances
 from alors.collecting.limits import Allocation, Candidates
-from alors.collecting.progress import Progress
+from alors.collecting.state import TableState
 from alors.data.scenario import Scenario
 
 _FIRST_SHARE = 0.15  # The first runs of all cells together may take this share of the whole budget.
 _ROUNDS = 12  # More rounds react sooner to what the runs show, and cost more time to decide.
 _COMPARISON_SHARE = 0.5  # What a comparison typically costs, as a share of the limit of the search before it.
+# The known runs may all be easy ones, and a list cannot react. So each run counts as at least this share of its limit.
+_LEAST_LISTED_SHARE = 2 / 3
 
 
 def next_runs(
@@ -50,23 +52,24 @@ def runs_within(scenario: Scenario, n: int | None, budget: float, random_state: 
     """At most `n` runs that are expected to take the budget together, for a table of runtimes."""
     allocation = _allocation(scenario, random_state)
 
-    def first_n(runs: Candidates) -> Candidates:
-        return runs.taking(np.argsort(_places(runs), kind="stable")[:n])
+    def listed(runs: Candidates, most: int | None = n) -> Candidates:
+        runs = runs._replace(expected_times=np.maximum(runs.expected_times, _LEAST_LISTED_SHARE * runs.limits))
+        return runs.taking(np.argsort(_places(runs), kind="stable")[:most])
 
     runs = allocation.everything()
-    if runs.expected_times.sum() > budget:
-        runs = allocation.due(allocation.effort_for(budget, lambda due: first_n(due).expected_times.sum()))
-    runs = first_n(runs)
+    if listed(runs, None).expected_times.sum() > budget:
+        runs = allocation.due(allocation.effort_for(budget, lambda due: listed(due).expected_times.sum()))
+    runs = listed(runs)
     return _named(scenario, runs.taking(affordable(runs.expected_times, budget)))
 
 
 def next_round(allocation: Allocation, left: float, total: float) -> Candidates:
     """First a short run of every cell. Then comparisons where they are due, and one more try of each search."""
-    progress = allocation.progress
+    state = allocation.state
     everything = allocation.everything()
     if everything.limits.sum() <= left:
         return everything
-    first_limit = min(_FIRST_SHARE * total / progress.times.size, progress.cutoff, left)
+    first_limit = min(_FIRST_SHARE * total / state.times.size, state.cutoff, left)
     runs = allocation.first_runs(first_limit)
     if len(runs.rows):
         return runs
@@ -74,23 +77,21 @@ def next_round(allocation: Allocation, left: float, total: float) -> Candidates:
     if everything.expected_times.sum() <= left:
         runs = everything
     else:
-        runs = allocation.due(allocation.effort_for(left, partial(_cost_with_sequels, progress, first_limit)))
-    is_comparison = progress.solved[runs.rows]
+        runs = allocation.due(allocation.effort_for(left, partial(_cost_with_sequels, state, first_limit)))
+    is_comparison = state.solved[runs.rows]
     order = np.argsort(~is_comparison, kind="stable")
     runs = runs.taking(order[((is_comparison | (_places(runs) == 0)) & (runs.limits <= left))[order]])
     return runs.taking(runs.expected_times.cumsum() - runs.expected_times < total / _ROUNDS)
 
 
-def _cost_with_sequels(progress: Progress, first_limit: float, runs: Candidates) -> float:
+def _cost_with_sequels(state: TableState, first_limit: float, runs: Candidates) -> float:
     """What these runs are expected to take, with the comparisons that will follow where a new search succeeds."""
-    is_untouched = ~progress.solved & (progress.longest <= first_limit * (1 + 1e-6))
-    successes = (progress.solved & (progress.best > first_limit)).sum()
-    failures = (~progress.solved & ~is_untouched).sum()
+    is_untouched = ~state.solved & (state.longest <= first_limit * (1 + 1e-6))
+    successes = (state.solved & (state.best > first_limit)).sum()
+    failures = (~state.solved & ~is_untouched).sum()
     chance = (successes + 2) / (successes + failures + 4)
     is_new_search = is_untouched[runs.rows]
-    sequels = (
-        _COMPARISON_SHARE * (progress.times.shape[1] - 1) * runs.limits[is_new_search & (_places(runs) == 0)].sum()
-    )
+    sequels = _COMPARISON_SHARE * (state.times.shape[1] - 1) * runs.limits[is_new_search & (_places(runs) == 0)].sum()
     # A search that succeeds is spared about half of its tries.
     spared = runs.expected_times[is_new_search].sum() / 2
     return float(runs.expected_times.sum() + chance * (sequels - spared))
@@ -105,8 +106,8 @@ def _places(runs: Candidates) -> np.ndarray:
 
 def _allocation(scenario: Scenario, random_state: int | None) -> Allocation:
     rng = np.random.default_rng(random_state)
-    progress = Progress.of(scenario)
-    return Allocation(progress, hopeless_instances(progress, scenario.features, int(rng.integers(2**31))), rng)
+    state = TableState.of(scenario)
+    return Allocation(state, hopeless_instances(state, scenario.features, int(rng.integers(2**31))), rng)
 
 
 def _named(scenario: Scenario, runs: Candidates) -> pd.DataFrame:

@@ -6,7 +6,6 @@ from alors.collecting.costs import check_request
 from alors.collecting.gradient import whole_runs
 from alors.collecting.rounds import runs_within
 from alors.data.scenario import Scenario
-from alors.errors import warn
 
 
 def suggest(
@@ -27,8 +26,8 @@ def suggest(
     ----------
     n, budget
         The most runs, and the most time that they are expected to take together. Give either or both. Under a budget,
-        runtimes get limits below the cutoff, and instances that look hopeless are left out. The budget holds only if
-        the runs are stopped at their limits, and a warning says so until the table holds such a run.
+        runtimes get limits below the cutoff, and instances that look hopeless are left out. Runs that are stopped at
+        their limits never take more than 1.5 times the budget, whatever the known runs suggest.
     costs : Series or DataFrame, optional
         The time that a run takes, by algorithm or by instance and algorithm; a cell that is absent takes its
         algorithm's mean. A budget needs it with a quality measure. Runs of known cost are never cut short.
@@ -43,11 +42,4 @@ def suggest(
     scenario = scenario.sorted_by_name()
     if budget is None or costs is not None:
         return whole_runs(scenario, n, budget, costs, random_state)
-    runs = runs_within(scenario, n, budget, random_state)
-    cutoff = scenario.objective.time_limit
-    if (runs["limit"] < cutoff).any() and not (scenario.runs.limit < cutoff).any():
-        warn(
-            "the budget holds only if each run is stopped at the time in its column 'limit'; "
-            "for runs that go on to the cutoff, give a number of runs in place of the budget, or give their costs"
-        )
-    return runs
+    return runs_within(scenario, n, budget, random_state)

@@ -17,6 +17,7 @@ _EXTRAPOLATED_KNOTS = 16
 _POWERS = np.linspace(0.05, 1, 20)
 _LEAST_CORRELATION = 0.95  # A power curve stands in for the quantiles only if it is this close to them.
 _TYPICAL_LOG_SPREAD = 3.0  # The standard deviation of log runtimes, for tables too small to tell it.
+_FRAILTY = 3.0  # On the suite's stopped runs, values from 2 to 4 are about equally well calibrated.
 
 
 @dataclass(frozen=True)
@@ -116,13 +117,15 @@ def fit_scale(runs: Runs, objective: Objective) -> Scale:
     if not objective.is_runtime and len(losses) > 2:
         scores = _power_curve(losses, scores)
     worst = objective.time_limit if objective.is_runtime else objective.penalty
+    horizon = failure_score
     if runs.stopped.any():
-        losses, scores = _extrapolated(losses, scores, failure_score, runs, worst)
-        failure_score = max(failure_score, scores[-1])
+        losses, scores = _extrapolated(losses, scores, horizon, runs, worst)
+        failure_score = max(horizon, float(scores[-1]))
     elif worst > losses.max(initial=-np.inf):
         losses = np.append(losses, worst)
         scores = np.append(scores, failure_score)
-    return Scale(objective, losses, scores, failure_score, objective.is_runtime or not runs.finished.all())
+    can_fail = objective.is_runtime or not runs.finished.all()
+    return Scale(objective, losses, scores, failure_score, can_fail, horizon, _FRAILTY)
 
 
 def _kaplan_meier(runs: Runs, objective: Objective) -> tuple[np.ndarray, np.ndarray, float]:
@@ -141,15 +144,16 @@ def _kaplan_meier(runs: Runs, objective: Objective) -> tuple[np.ndarray, np.ndar
 
 
 def _extrapolated(
-    losses: np.ndarray, scores: np.ndarray, failure_score: float, runs: Runs, cutoff: float
+    losses: np.ndarray, scores: np.ndarray, horizon: float, runs: Runs, cutoff: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Continue the scale from the slowest finished run to the cutoff, as if runtimes were log-normal.
+    """Continue the scale from the longest run to the cutoff, as if runtimes were log-normal.
 
     Stopped runs leave open how many runs would finish there. Each timeout at the cutoff is evidence that few would.
     """
-    if not (losses > 0).any():
-        losses = np.append(losses, max(runs.limit[runs.stopped].max(), cutoff * 1e-9))
-        scores = np.append(scores, failure_score + 1e-6)
+    longest_limit = max(runs.limit[runs.stopped].max(), cutoff * 1e-9)
+    if longest_limit > losses.max(initial=0):
+        losses = np.append(losses, longest_limit)
+        scores = np.append(scores, horizon + 1e-6)
     if losses[-1] >= cutoff:
         return losses, scores
     slower = np.flatnonzero(losses > 0)[(losses > 0).sum() // 2 :]
@@ -157,7 +161,7 @@ def _extrapolated(
     slope = (np.ptp(scores[slower]) + 1 / _TYPICAL_LOG_SPREAD) / (np.ptp(np.log(losses[slower])) + 1)
     slope /= 1 + (runs.status == Status.TIMEOUT).sum()
     further = np.geomspace(losses[-1], cutoff, _EXTRAPOLATED_KNOTS + 1)[1:]
-    start = max(failure_score, scores[-1])
+    start = max(horizon, scores[-1])
     return np.append(losses, further), np.append(scores, start + slope * np.log(further / losses[-1]))
 
 

@@ -47,7 +47,15 @@ class Belief:
         loss, chance = _expectation(scale, mean, sd)
         if (stopped := floor > -np.inf).any():
             loss[stopped], chance[stopped] = _expectation_above(scale, mean[stopped], sd[stopped], floor[stopped])
-        return cls(scale, loss, chance, mean, sd, floor)
+        cells = cls(scale, loss, chance, mean, sd, floor)
+        is_untested = stopped.any() or scale.horizon < scale.failure_score
+        return cells._with_heavy_tail() if scale.frailty and is_untested else cells
+
+    def _with_heavy_tail(self) -> "Belief":
+        """The same cells, with the chance of a run that may be of a kind that never finishes."""
+        chance = np.minimum(self.chance, _frail_chance(self.scale, self.mean, self.sd, self.floor))
+        lost = (self.chance - chance) * (self.scale.objective.penalty - self.loss_if_finished())
+        return replace(self, loss=self.loss + lost, chance=chance)
 
     def __getitem__(self, index: Any) -> "Belief":
         return replace(self, **{name: getattr(self, name)[index] for name in CELL_TABLES})
@@ -180,3 +188,18 @@ def _expectation_above(
     for share, weight in zip((nodes + 1) / 2, weights / 2, strict=True):
         finished += weight * scale.loss(mean + sd * normal.truncated_quantile(share, low, high))
     return chance * finished + (1 - chance) * scale.objective.penalty, chance
+
+
+def _frail_chance(scale: Scale, mean: np.ndarray, sd: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    """The chance of finishing, if the Gaussian's hazard has an unknown factor of mean 1.
+
+    With a gamma factor of variance v, a run outlasts the cumulative hazard H with the chance (1 + v H)^(−1/v). The
+    scale's frailty holds in full for the hazard beyond the horizon. For that before it, it holds by the chance that the
+    run should have ended already, so a run that was stopped at once is like one that was never made.
+    """
+    ends = floor, np.maximum(floor, scale.horizon), scale.failure_score
+    at_floor, at_horizon, at_cutoff = (-normal.log_tail((end - mean) / sd) for end in ends)
+    hazard = np.maximum(at_cutoff - at_floor, 1e-12)
+    tested = (at_horizon - at_floor) * np.exp(-at_floor)
+    variance = scale.frailty * np.maximum(1 - tested / hazard, 1e-12)
+    return -np.expm1(-np.log1p(variance * hazard) / variance)

@@ -35,7 +35,7 @@ LAYOUT: dict[str, dict[str, str]] = {
     "scale": {
         "losses": "float knots",
         "scores": "float knots",
-        **dict.fromkeys(["failure_score", "can_fail"], JSON),
+        **dict.fromkeys(["failure_score", "can_fail", "horizon", "frailty"], JSON),
     },
     "encoder": {
         **dict.fromkeys(["numbers", "categories"], JSON),

@@ -17,7 +17,7 @@ from alors.inference.predictor import Predictor
 from alors.inference.warm_start import Deviation
 from alors.scheduling.plan import Schedule, checked_cores
 from alors.scheduling.policy import Policy
-from alors.scheduling.schedules import Request
+from alors.scheduling.schedules import PlanTerms
 
 _WEIGHTS_AT_ONCE = 4_000_000  # It bounds the memory of a prediction for many instances.
 # Far outside the training range, an even chance is left that nothing learnt holds. Then any run is as likely to fail
@@ -158,9 +158,9 @@ class Model:
         """A plan for each instance. Without `has_features`, no feature step is planned."""
         found: dict[int, Schedule] = {}
         steps = tuple(self.names.steps) if has_features else ()
-        request = Request(self.names.algorithms, steps, checked_cores(cores))
+        terms = PlanTerms(self.names.algorithms, steps, checked_cores(cores))
         for positions, prediction in self.predictions(query):
-            made = plans(prediction, self.predictor, self.policy, request)
+            made = plans(prediction, self.predictor, self.policy, terms)
             found.update(zip(positions.tolist(), made, strict=True))
         return [found[position] for position in range(len(found))]
 

@@ -8,33 +8,33 @@ from alors.inference.prediction import Prediction, best
 from alors.inference.predictor import Predictor
 from alors.scheduling.plan import Schedule
 from alors.scheduling.policy import Policy, unsolved
-from alors.scheduling.schedules import Request, cold_schedules, quality_schedule, static_schedule, warm_schedule
+from alors.scheduling.schedules import PlanTerms, cold_schedules, quality_schedule, static_schedule, warm_schedule
 
 _WARM_SAMPLE = 500
 
 
-def plans(prediction: Prediction, predictor: Predictor, policy: Policy | None, request: Request) -> list[Schedule]:
+def plans(prediction: Prediction, predictor: Predictor, policy: Policy | None, terms: PlanTerms) -> list[Schedule]:
     """A plan for each instance of the prediction. There is no policy for a quality measure."""
     picks = best(prediction.risk)
     if policy is None:
         instances = zip(prediction.weights, picks.tolist(), strict=True)
-        return [quality_schedule(request, prediction.rows.loss, weights, pick) for weights, pick in instances]
+        return [quality_schedule(terms, prediction.rows.loss, weights, pick) for weights, pick in instances]
     if prediction.is_warm:
-        return [_warm_plan(prediction, policy, request, int(picks[0]))]
-    if not request.steps:
-        return [static_schedule(policy, request)] * len(picks)
-    if presolve := policy.opening(request.cores).presolve:  # The pick only matters where pre-solving has failed.
+        return [_warm_plan(prediction, policy, terms, int(picks[0]))]
+    if not terms.steps:
+        return [static_schedule(policy, terms)] * len(picks)
+    if presolve := policy.opening(terms.cores).presolve:  # The pick only matters where pre-solving has failed.
         chances = unsolved(predictor.rows.quantile(0.5) / policy.objective.time_limit, presolve)
         weights = prediction.weights * np.maximum(chances, 1e-6)
         picks = best(predictor.local_risk(weights / weights.sum(axis=1, keepdims=True)))
-    return cold_schedules(policy, request, prediction.weights.take(policy.rows, axis=1), picks)
+    return cold_schedules(policy, terms, prediction.weights.take(policy.rows, axis=1), picks)
 
 
-def _warm_plan(prediction: Prediction, policy: Policy, request: Request, pick: int) -> Schedule:
+def _warm_plan(prediction: Prediction, policy: Policy, terms: PlanTerms, pick: int) -> Schedule:
     cells = prediction.cells[0]
     settled = ~cells.unknown & np.isin(cells.chance, (0, 1))
     times = draw_times(prediction.sample(_WARM_SAMPLE), np.random.default_rng(0))
-    return warm_schedule(policy, request, times, settled, pick)
+    return warm_schedule(policy, terms, times, settled, pick)
 
 
 def draw_times(belief: Belief, rng: "np.random.Generator") -> np.ndarray:

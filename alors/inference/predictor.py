@@ -51,9 +51,9 @@ class Predictor:
     risk : ndarray
         Their losses, with near misses counted.
     regret : ndarray
-        The table whose local mean orders the algorithms, in the units of `risk`.
+        The table whose local mean orders the algorithms, in the units of `risk`. The single best may have a head start.
     mean_loss : ndarray
-        Each algorithm's mean loss.
+        Each algorithm's mean loss. The lowest marks the single best.
     instance_factors, algorithm_factors : ndarray
         The latent factors.
     locator : Locator or None
@@ -107,10 +107,14 @@ class Predictor:
         if self.by_factors:
             return weights @ self.instance_factors @ self.algorithm_factors.T
         risk = self._trusted(self.local_mean(weights, self.risk))
-        order = centred(self._trusted(self.local_mean(weights, self.regret)))
+        order = centred(self.local_regret(weights))
         sizes = order.std(axis=1, keepdims=True)
         stretch = risk.std(axis=1, keepdims=True) / np.where(sizes > 0, sizes, 1)
         return risk.mean(axis=1, keepdims=True) + stretch * order
+
+    def local_regret(self, weights: Any) -> np.ndarray:
+        """The trusted part of the neighbours' regret. The lowest is the pick."""
+        return self._trusted(self.local_mean(weights, self.regret))
 
     def local_mean(self, weights: Any, table: np.ndarray) -> np.ndarray:
         return local_mean(weights, table, self._never_run)

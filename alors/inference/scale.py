@@ -20,6 +20,10 @@ class Scale:
         A run fails if its score lies above this.
     can_fail : bool
         Whether runs fail at all. With a quality measure they may never have.
+    horizon : float
+        The score of the longest time that any run lasted. Beyond it the map is extrapolated.
+    frailty : float
+        The variance of the unknown factor on a run's hazard, where no run has tested that hazard.
     """
 
     objective: Objective
@@ -27,6 +31,8 @@ class Scale:
     scores: np.ndarray
     failure_score: float
     can_fail: bool
+    horizon: float = 0.0
+    frailty: float = 0.0
 
     @property
     def ceiling(self) -> float:

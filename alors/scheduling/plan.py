@@ -10,7 +10,7 @@ from alors.data.steps import FeatureStep
 from alors.errors import InputError
 
 TimedRun = tuple[str, float]
-Lane = list[str | list[str | float]]
+WrittenLane = list[str | list[str | float]]
 
 
 class Action(NamedTuple):
@@ -65,14 +65,14 @@ class Schedule:
         return [first, *self.alongside]
 
     @property
-    def lanes(self) -> list[Lane]:
+    def lanes(self) -> list[WrittenLane]:
         """Each core's plan, in the form of `to_list`."""
         return [lane.to_list() for lane in self.per_core]
 
-    def to_list(self) -> Lane:
+    def to_list(self) -> WrittenLane:
         """The first lane, in the form of the 2017 Open Algorithm Selection Challenge."""
-        presolve: Lane = [[name, seconds] for name, seconds in self.presolve]
-        hedges: Lane = [[name, seconds] for name, seconds in self.hedges]
+        presolve: WrittenLane = [[name, seconds] for name, seconds in self.presolve]
+        hedges: WrittenLane = [[name, seconds] for name, seconds in self.hedges]
         return [*presolve, *self.steps, *hedges, self.main]
 
     def actions(self) -> list[Action]:

@@ -13,7 +13,7 @@ _WEIGHTS_AT_ONCE = 4_000_000  # Over all lanes; it bounds the memory.
 
 
 @dataclass(frozen=True)
-class Request:
+class PlanTerms:
     """What plans are asked for.
 
     Attributes
@@ -31,37 +31,37 @@ class Request:
     cores: int = 1
 
 
-def static_schedule(policy: Policy, request: Request, first: int | None = None) -> Schedule:
+def static_schedule(policy: Policy, terms: PlanTerms, first: int | None = None) -> Schedule:
     """The plan without features that is best for the policy's whole sample."""
-    return _joined(_written_once(policy.static(request.cores, first), policy, request))
+    return _joined(_written_once(policy.static(terms.cores, first), policy, terms))
 
 
-def cold_schedules(policy: Policy, request: Request, near: np.ndarray, picks: np.ndarray) -> list[Schedule]:
+def cold_schedules(policy: Policy, terms: PlanTerms, near: np.ndarray, picks: np.ndarray) -> list[Schedule]:
     """A plan for each instance with these weights on the policy's sample, and this single pick."""
-    opening = policy.opening(request.cores)
-    static = _written_once(policy.static_part(request.cores, opening), policy, request)
-    if opening.static_lanes == request.cores:
+    opening = policy.opening(terms.cores)
+    static = _written_once(policy.static_part(terms.cores, opening), policy, terms)
+    if opening.static_lanes == terms.cores:
         return [_joined(static)] * len(picks)
     plans = []
-    size = max(1, _WEIGHTS_AT_ONCE // (near.shape[1] * request.cores))
+    size = max(1, _WEIGHTS_AT_ONCE // (near.shape[1] * terms.cores))
     for start in range(0, len(picks), size):
         batch = slice(start, start + size)
-        lanes = _informed(policy, request, opening, near[batch], picks[batch])
+        lanes = _informed(policy, terms, opening, near[batch], picks[batch])
         plans += [_joined([*informed, *static]) for informed in zip(*lanes, strict=True)]
     return plans
 
 
 def _informed(
-    policy: Policy, request: Request, opening: Opening, near: np.ndarray, picks: np.ndarray
+    policy: Policy, terms: PlanTerms, opening: Opening, near: np.ndarray, picks: np.ndarray
 ) -> list[list[Schedule]]:
     """Lanes × instances: the lanes that wait for the features."""
-    *earlier, last = policy.informed(policy.weights(near), picks, request.cores, opening)
-    presolve = _timed(opening.presolve, policy, request)
-    lanes = [_written(lane, policy, request, request.steps) for lane in earlier]
-    return [*lanes, _written(last, policy, request, request.steps, presolve)]
+    *earlier, last = policy.informed(policy.weights(near), picks, terms.cores, opening)
+    presolve = _timed(opening.presolve, policy, terms)
+    lanes = [_written(lane, policy, terms, terms.steps) for lane in earlier]
+    return [*lanes, _written(last, policy, terms, terms.steps, presolve)]
 
 
-def warm_schedule(policy: Policy, request: Request, times: np.ndarray, settled: np.ndarray, pick: int) -> Schedule:
+def warm_schedule(policy: Policy, terms: PlanTerms, times: np.ndarray, settled: np.ndarray, pick: int) -> Schedule:
     """The plan for one instance that has runs, from a sample of what its `times` may be.
 
     `settled` marks the algorithms that are known to finish or to fail. One that fails is not run again, and a pick
@@ -71,40 +71,40 @@ def warm_schedule(policy: Policy, request: Request, times: np.ndarray, settled: 
     useless[pick] = False
     kept = np.flatnonzero(~useless)
     sample = replace(policy, times=times).keeping(kept)
-    among_kept = replace(request, algorithms=[request.algorithms[column] for column in kept.tolist()])
+    among_kept = replace(terms, algorithms=[terms.algorithms[column] for column in kept.tolist()])
     lanes = static_schedule(sample, among_kept, kept.tolist().index(pick)).per_core
     if settled[pick]:
         lanes[0] = Schedule(main=lanes[0].main)
-    return _joined([replace(lane, steps=request.steps) for lane in lanes])
+    return _joined([replace(lane, steps=terms.steps) for lane in lanes])
 
 
-def quality_schedule(request: Request, losses: np.ndarray, weights: np.ndarray, pick: int) -> Schedule:
+def quality_schedule(terms: PlanTerms, losses: np.ndarray, weights: np.ndarray, pick: int) -> Schedule:
     """For a quality measure, one algorithm a core: the pick, and those that best cover for it on these rows."""
-    chosen = best_together(losses, weights, pick, request.cores)
-    return _joined([Schedule(steps=request.steps, main=request.algorithms[main]) for main in chosen])
+    chosen = best_together(losses, weights, pick, terms.cores)
+    return _joined([Schedule(steps=terms.steps, main=terms.algorithms[main]) for main in chosen])
 
 
 def _joined(lanes: Sequence[Schedule]) -> Schedule:
     return replace(lanes[0], alongside=tuple(lanes[1:])) if len(lanes) > 1 else lanes[0]
 
 
-def _written_once(static: Sequence[Lane], policy: Policy, request: Request) -> list[Schedule]:
-    return [_written(lane, policy, request)[0] for lane in static]
+def _written_once(static: Sequence[Lane], policy: Policy, terms: PlanTerms) -> list[Schedule]:
+    return [_written(lane, policy, terms)[0] for lane in static]
 
 
 def _written(
-    lane: Lane, policy: Policy, request: Request, steps: tuple[str, ...] = (), presolve: tuple[TimedRun, ...] = ()
+    lane: Lane, policy: Policy, terms: PlanTerms, steps: tuple[str, ...] = (), presolve: tuple[TimedRun, ...] = ()
 ) -> list[Schedule]:
     """The lane of each instance."""
     schedules = []
     for row, main in enumerate(lane.main.tolist()):
         runs = zip(lane.hedges.algorithms[row].tolist(), lane.hedges.budgets[row].tolist(), strict=True)
-        hedges = _timed(runs, policy, request)
-        schedules.append(Schedule(presolve=presolve, steps=steps, hedges=hedges, main=request.algorithms[main]))
+        hedges = _timed(runs, policy, terms)
+        schedules.append(Schedule(presolve=presolve, steps=steps, hedges=hedges, main=terms.algorithms[main]))
     return schedules
 
 
-def _timed(runs: Iterable[tuple[int, float]], policy: Policy, request: Request) -> tuple[TimedRun, ...]:
+def _timed(runs: Iterable[tuple[int, float]], policy: Policy, terms: PlanTerms) -> tuple[TimedRun, ...]:
     """Runs by name, with their budgets in seconds to six digits."""
     cutoff = policy.objective.time_limit
-    return tuple((request.algorithms[column], float(f"{budget * cutoff:.6g}")) for column, budget in runs if budget > 0)
+    return tuple((terms.algorithms[column], float(f"{budget * cutoff:.6g}")) for column, budget in runs if budget > 0)

@@ -27,13 +27,20 @@ def featureless_predictor(
         rows,
         risk,
         _root_regret(risk),
-        _plain_loss(rows).mean(axis=0),
+        _mean_loss(rows, risk),
         instance_factors,
         algorithm_factors,
         locator=None,
         by_factors=by_factors,
         calibration=Calibration.without_curves(trust=0.0),
     )
+
+
+def _mean_loss(rows: Belief, risk: np.ndarray) -> np.ndarray:
+    """Each algorithm's mean loss. The more runs are missing, the more it is judged by its risk, which varies less."""
+    means = _plain_loss(rows).mean(axis=0)
+    by_risk = risk.mean(axis=0) * (means.mean() / risk.mean() if risk.mean() else 1)
+    return means + rows.never_run.mean() * (by_risk - means)
 
 
 def _root_regret(risk: np.ndarray) -> np.ndarray:

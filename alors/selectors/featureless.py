@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from alors.completion.observations import Observations
 from alors.data.scenario import Scenario
 from alors.scheduling.plan import Schedule, checked_cores
-from alors.scheduling.schedules import Request, quality_schedule, static_schedule
+from alors.scheduling.schedules import PlanTerms, quality_schedule, static_schedule
 from alors.selectors.base import Selector
 from alors.selectors.training import static_policy
 from alors.support.numerics import known_mean
@@ -60,14 +60,14 @@ class StaticSchedule(SingleBest):
 
     def _plan(self, cores: int) -> Schedule:
         scenario = self.scenario_
-        request = Request(list(scenario.algorithms), cores=cores)
+        terms = PlanTerms(list(scenario.algorithms), cores=cores)
         single_best = int(self.means_.argmin())
         if not scenario.objective.is_runtime:
             losses = rough_losses(scenario)
             losses = np.where(np.isnan(losses), self.means_, losses)
-            return quality_schedule(request, losses, np.ones(len(losses)), single_best)
+            return quality_schedule(terms, losses, np.ones(len(losses)), single_best)
         observed = Observations.of(scenario)  # An unknown run is drawn like its algorithm's other runs.
         scores = observed.rough_scores()
         means = known_mean(scores, 0, observed.scale.failure_score + 1)
         policy = static_policy(observed.guessing(means, np.sqrt(known_mean((scores - means) ** 2, 0))), seed=0)
-        return static_schedule(policy, request, single_best)
+        return static_schedule(policy, terms, single_best)

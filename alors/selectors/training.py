@@ -25,6 +25,7 @@ from alors.scheduling.policy import Opening, Policy
 from alors.scheduling.steps import steps_that_pay
 from alors.scheduling.tuning import sample_rows, trial_places, tuned
 from alors.selectors.calibration import calibrated_like, featureless_predictor, with_cold_start, with_curves
+from alors.selectors.margin import with_margin
 
 _TRIAL_TREES = 60  # Trials give only a few numbers, for which a small forest is enough.
 _MOST_TRIAL_ROWS = 10_000  # More would hardly change the calibration.
@@ -97,7 +98,7 @@ class Training:
         _, predictor, held_out = self._fit(steps, Forest(n_trees=_TRIAL_TREES, random_state=self.seed))
         if held_out is None:
             return np.full(len(self.groups), predictor.mean_loss.argmin())
-        return predictor.local_risk(held_out).argmin(axis=1)
+        return with_margin(predictor, held_out).local_risk(held_out).argmin(axis=1)
 
     def _recorded(self, rows: np.ndarray, times: np.ndarray) -> Recorded:
         """The instances in these rows, with these times for their runs."""
@@ -120,10 +121,11 @@ class Training:
         if held_out is None:
             return encoder, predictor, policy
         if self.trial is None:
-            predictor = with_curves(predictor, held_out)
+            predictor = with_curves(with_margin(predictor, held_out), held_out)
         else:
             _, trial, trial_held_out = self.trial._fit(steps, _for_a_trial(cold_start))
             predictor = calibrated_like(predictor, with_curves(trial, trial_held_out) if trial_held_out else trial)
+            predictor = with_margin(predictor, held_out)
         return encoder, predictor, policy and self._tuned(policy, steps, predictor, held_out)
 
     def _tuned(self, policy: Policy, steps: list[str], predictor: Predictor, held_out: Neighbourhoods) -> Policy:

@@ -9,4 +9,5 @@ _REMOVED = {
 def upgraded(description: dict, arrays: dict) -> dict:
     kept = {name: value for name, value in description["values"].items() if name not in _REMOVED}
     added = {"model.configurations": {}, "model.source": {}, "objective.relative": False, "scenario.overhead": 0.0}
+    added |= {"scale.horizon": 0.0, "scale.frailty": 0.0}
     return kept | added | arrays

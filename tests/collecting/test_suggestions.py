@@ -4,15 +4,13 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from made_scenarios import CUTOFF, latent, noisy_quality, quick, regret, runtime, table, winners
+from made_scenarios import CUTOFF, latent, log_normal, noisy_quality, quick, regret, runtime, table, winners
 from numpy import inf, nan
 from pandas.testing import assert_frame_equal
 
-from alors import DataWarning, InputError, Scenario, suggest
+from alors import InputError, Scenario, suggest
 
 TRAIN, TEST = runtime(), runtime(12, seed=1)
-
-pytestmark = pytest.mark.filterwarnings("ignore:the budget holds only if")
 
 
 @pytest.fixture(scope="module")
@@ -123,13 +121,23 @@ def test_a_budget_for_an_empty_table_is_spread_over_short_runs():
     assert few["limit"].min() > 55
 
 
-@pytest.mark.filterwarnings("error")
-def test_a_harness_that_has_never_kept_a_limit_is_told_that_the_budget_needs_them():
-    part = TRAIN.hide(0.7)
-    with pytest.warns(DataWarning, match="only if each run is stopped"):
-        suggest(part, budget=500)
-    assert suggest(Scenario(part.performance, cutoff=CUTOFF, limits=3), budget=500)["limit"].min() < CUTOFF
-    assert (suggest(part, budget=500, costs={"a0": 5, "a1": 5, "a2": 5})["limit"] == CUTOFF).all()
+@pytest.mark.parametrize("known", ["easy instances", "quick runs", "quickest algorithm", "nothing"])
+@pytest.mark.parametrize("budget", [500, 5000])
+def test_suggested_runs_take_about_the_budget_whatever_is_known(known, budget):
+    times, features = log_normal(200, 6, lead=3)
+    kept = {
+        "easy instances": times.loc[times.max(axis=1).nsmallest(20).index],
+        "quick runs": times.where(times < 1),
+        "quickest algorithm": times[["a0"]].where(times[["a0"]] < 5),
+        "nothing": times[:0],
+    }[known]
+    wanted = suggest(Scenario(kept.reindex_like(times), features, cutoff=CUTOFF), budget=budget)
+    spent = sum(min(times.at[run.instance, run.algorithm], run.limit) for run in wanted.itertuples())
+    assert budget / 2 < spent <= 1.5 * budget
+
+
+def test_runs_of_known_cost_are_never_cut_short():
+    assert (suggest(TRAIN.hide(0.7), budget=500, costs={"a0": 5, "a1": 5, "a2": 5})["limit"] == CUTOFF).all()
 
 
 def test_a_budget_for_a_new_instance_holds_for_a_harness_that_knows_no_limits(model):
@@ -162,7 +170,7 @@ def test_little_of_a_budget_goes_to_instances_that_nothing_solves():
     times[hopeless] = inf
     features = table(np.column_stack([features, hopeless + rng.normal(0, 0.1, 200)]), columns="f")
     full = Scenario(table(times), features, cutoff=CUTOFF)
-    runs = full.hide(0.8).performance
+    runs = full.hide(0.8).performance.copy()
     spent = pd.Series(0.0, full.instances)
     for _ in range(5):
         for cell in cells(suggest(Scenario(runs, features, cutoff=CUTOFF), budget=1500)):

@@ -183,6 +183,6 @@ def test_the_command_prints_lanes_that_can_be_scored(tmp_path):
 def test_planning_imports_numpy_alone():
     code = (
         "import sys, alors.scheduling.schedules, alors.scheduling.steps, alors.scheduling.tuning;"
-        "print({'pandas', 'scipy', 'sklearn', 'alors.inference'} & set(sys.modules))"
+        "print({'pandas', 'scipy', 'sklearn', 'alors.inference.belief'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

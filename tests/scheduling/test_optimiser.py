@@ -10,7 +10,7 @@ from alors.scheduling.costs import Recorded, saving
 from alors.scheduling.plan import Action
 from alors.scheduling.player import Replay, play_lanes
 from alors.scheduling.policy import Opening, Policy
-from alors.scheduling.schedules import Request, static_schedule
+from alors.scheduling.schedules import PlanTerms, static_schedule
 from alors.scheduling.tuning import tuned
 
 
@@ -43,20 +43,20 @@ def test_the_expected_loss_does_not_rise_with_more_cores(seed):
 
 def test_a_cheaper_failure_buys_less_insurance():
     times = [[0.7, inf]] * 19 + [[inf, 0.03]]
-    plans = [static_schedule(policy_for(times, par), Request(["a", "b"])) for par in (100, 1)]
+    plans = [static_schedule(policy_for(times, par), PlanTerms(["a", "b"])) for par in (100, 1)]
     assert [list(dict(plan.hedges)) for plan in plans] == [["b"], []]
 
 
 def test_a_main_algorithm_that_is_usually_quick_runs_before_the_hedges():
     times = [[0.001, inf]] * 15 + [[inf, 0.05]] * 5
-    plan = static_schedule(policy_for(times), Request(["a", "b"]))
+    plan = static_schedule(policy_for(times), PlanTerms(["a", "b"]))
     assert [action.name for action in plan.actions()] == ["a", "b", "a"]
     assert plan.hedges[0][1] <= 1 < 5 < plan.hedges[1][1]
 
 
 def test_lanes_share_the_short_runs():
     times = np.where(np.eye(6), 0.1, inf)
-    plan = static_schedule(policy_for(times), Request(list("abcdef"), cores=2))
+    plan = static_schedule(policy_for(times), PlanTerms(list("abcdef"), cores=2))
     names = [{action.name for action in lane.actions()} for lane in plan.per_core]
     assert sorted([*names[0], *names[1]]) == list("abcdef")
 

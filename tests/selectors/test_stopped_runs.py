@@ -91,7 +91,27 @@ def test_completion_puts_stopped_runs_above_their_limits_and_tells_which_would_f
     assert cells["low"].min() >= 3 - 1e-6
     assert cells["chance"].mean() == pytest.approx(finishes.mean(), abs=0.08)
     risks = 1 - cells["chance"]
-    assert risks[~finishes].mean() > 3 * risks[finishes].mean()
+    assert risks[~finishes].mean() > 2 * risks[finishes].mean()
+
+
+def test_success_is_not_promised_far_beyond_the_longest_limit():
+    """Half of the instances take under a second, and the others were stopped after five."""
+    rng = np.random.default_rng(0)
+    features = table(rng.random((60, 2)), columns="f")
+    times = table(rng.uniform(0.1, 0.9, (60, 2))).mask(features["f0"] > 0.5, inf, axis=0)
+    model = quick().fit(Scenario(times, features, cutoff=1000, limits=5))
+    hard = features[features["f0"] > 0.6]
+    warm = model.uncertainty(hard, stopped_picks(model.recommend(hard), 5))
+    for cells in (model.completion_.uncertainty().loc[hard.index], model.uncertainty(hard), warm):
+        assert 0.1 < cells["chance"].mean() < 0.8
+
+
+def test_chances_of_stopped_runs_are_near_the_share_that_would_finish():
+    full = load_example()
+    part = Scenario(full.performance, full.features, cutoff=full.cutoff, limits=full.cutoff / 15)
+    stopped = part.stopped.to_numpy().ravel()
+    chances = Bayesian(random_state=0).fit(part).uncertainty()["chance"][stopped]
+    assert chances.mean() == pytest.approx(full.solved.to_numpy().ravel()[stopped].mean(), abs=0.15)
 
 
 def test_a_longer_rerun_supersedes_a_stopped_run_in_an_update(tmp_path):

@@ -16,7 +16,7 @@ _LEAST_RERUN_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
-class Progress:
+class TableState:
     """Tables of instances × algorithms.
 
     Attributes
@@ -39,7 +39,7 @@ class Progress:
     scale: Scale | None
 
     @classmethod
-    def of(cls, scenario: Scenario) -> "Progress":
+    def of(cls, scenario: Scenario) -> "TableState":
         objective = scenario.objective
         runs = scenario.runs.current()
         finished = runs[runs.finished]
