@@ -9,7 +9,9 @@ from itertools import product
 from typing import Any
 
 import joblib
+import numpy as np
 import pandas as pd
+import sklearn
 
 from alors import __version__
 from alors.data.scenario import Scenario
@@ -22,6 +24,7 @@ from alors.selectors.names import named
 from alors.support.files import PathLike
 
 SCHEDULE_SUFFIX = "+schedule"
+_VERSIONS = [__version__, np.__version__, sklearn.__version__]
 _FIGURES = ["gap", "low", "high", "performance", "solved", "rank", "seconds"]
 
 
@@ -69,7 +72,7 @@ def benchmark(
     for label in labels:
         source, name, seed = label
         settings = options | {"schedule": schedule or name.endswith(SCHEDULE_SUFFIX), "random_state": seed}
-        key = joblib.hash(repr([__version__, label, fingerprints[source], _description(selectors[name]), settings]))
+        key = joblib.hash(repr([_VERSIONS, label, fingerprints[source], _description(selectors[name]), settings]))
         jobs[key] = (scenarios[source], selectors[name], settings)
     rows = run_resuming(_trial, jobs, resume, n_jobs)
 

@@ -128,10 +128,16 @@ class References:
 
     def doubt_against_single_best(self, ours: pd.DataFrame, may_know_copies: bool) -> Doubt | None:
         doubt = self.doubt(ours, self.single_best, may_know_copies)
-        if doubt is not None or len(self.split.tests) == 1:
+        if doubt is not None or self._is_one_ample_split:
             return doubt
         differences = self._differences(ours, self._best_in_hindsight)
         return None if clearly_lower(differences, self.split.groups, _HINDSIGHT_LEVEL) else Doubt.HINDSIGHT
+
+    @property
+    def _is_one_ample_split(self) -> bool:
+        """Whether one single best was chosen, on at least as many instances as are tested."""
+        tested, *others = self.split.tests
+        return not others and len(self.split.training_instances(tested)) >= len(tested)
 
     def _differences(self, ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.Series:
         return (ours["loss"] - theirs["loss"]).loc[self.loss.index]

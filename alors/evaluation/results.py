@@ -16,7 +16,7 @@ from alors.support.text import shown
 
 _DOUBTS = {
     Doubt.NOISE: "is ahead of the single best, but within the noise",
-    Doubt.HINDSIGHT: "is ahead of the single best, but within the noise of choosing that one on each fold",
+    Doubt.HINDSIGHT: "is ahead of the single best, but within the noise of choosing that one in training",
     Doubt.COPIES: "shows no sure gain: its lead over the single best rests on copies of training instances",
     Doubt.SEARCH: "shows no sure gain: it is scored on the instances that chose its configurations",
     Doubt.UNKNOWN_RUNS: "shows no sure gain: it is ahead of the single best only if the unknown runs turn out well",

@@ -231,3 +231,10 @@ def test_the_cost_of_a_failed_quality_run_comes_from_the_training_part_alone():
     runs = pd.DataFrame({"a": [np.inf, 1, np.inf, 1], "b": [2, 3, 40, 50]})
     evaluate(Scenario(runs, folds=pd.Series([1, 1, 2, 2])), Spy())
     assert penalties == [50, 3]
+
+
+def test_a_single_best_that_few_instances_chose_is_no_yardstick():
+    times = table([[9.0, 1.0]] + [[1.0 + k / 100, 9.0] for k in range(40)])
+    with pytest.warns(DataWarning, match="leave out only 1"):
+        result = evaluate_plans(Scenario(times, cutoff=CUTOFF), {instance: ["a0"] for instance in times.index[1:]})
+    assert result.gap == 0 and not result.beats_single_best
