@@ -8,7 +8,9 @@ from contextlib import contextmanager
 
 import psutil
 
-from alors.running.journal import read_journal
+from alors.portfolios.file import read_portfolio
+from alors.portfolios.journal import read_journal
+from alors.portfolios.records import RunRecord
 
 BURN = "while :; do :; done"
 PATIENCE = 120  # Seconds to wait for something that takes an idle machine less than one.
@@ -23,8 +25,19 @@ def python(source):
     return lambda _: [sys.executable, "-I", "-S", "-c", source, "{instance}"]
 
 
-def write_portfolio(folder, algorithms, instances=("a", "b"), cutoff=30, features=None, keys=""):
-    """`instances` gives the names of files, or their contents by name."""
+def table(**keys):
+    """A member that is written as a table."""
+    return lambda name: {key: value(name) if callable(value) else value for key, value in keys.items()}
+
+
+def as_toml(value):
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{json.dumps(str(key))} = {as_toml(item)}" for key, item in value.items()) + " }"
+    return f"[{', '.join(map(as_toml, value))}]" if isinstance(value, list) else json.dumps(value)
+
+
+def write_portfolio(folder, algorithms, instances=("a", "b"), cutoff=30, features=None, keys="", shared=True):
+    """`instances` gives the names of files, or their contents by name. Solvers log to the folder if it is shared."""
     (folder / "instances").mkdir(exist_ok=True)
     for name, content in (instances if isinstance(instances, dict) else dict.fromkeys(instances, "1")).items():
         (folder / "instances" / name).write_text(content)
@@ -32,10 +45,11 @@ def write_portfolio(folder, algorithms, instances=("a", "b"), cutoff=30, feature
     lines = [
         'instances = "instances/*"',
         f"cutoff = {cutoff}",
-        f"features = {json.dumps(features if isinstance(features, str) else features('features'))}",
+        f"features = {as_toml(features('features') if callable(features) else features)}",
+        f"shared_folder = {as_toml(shared)}",
         keys,
         "[algorithms]",
-        *(f"{name} = {json.dumps(command(name))}" for name, command in algorithms.items()),
+        *(f"{name} = {as_toml(command(name))}" for name, command in algorithms.items()),
     ]
     path = folder / "portfolio.toml"
     path.write_text("\n".join(lines), encoding="utf-8")
@@ -50,8 +64,12 @@ def calls(folder):
     return sorted(lines)
 
 
+def journal(folder):
+    return read_journal(read_portfolio(folder / "portfolio.toml"))
+
+
 def journal_runs(folder):
-    return [entry for entry in read_journal(folder / "portfolio.journal.jsonl") if entry.algorithm]
+    return [record for record in journal(folder) if isinstance(record, RunRecord)]
 
 
 def wait_until(condition):

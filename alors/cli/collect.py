@@ -7,23 +7,22 @@ from contextlib import closing, contextmanager
 import click
 
 from alors.cli.cluster import connection
-from alors.cli.collection import Progress, failure_notes, summary, summary_text
-from alors.cli.exclude import exclude_option, excluded
+from alors.cli.collection import ProgressLine, failure_notes, summary, summary_text
+from alors.cli.exclude import exclude_option
 from alors.cli.file_kinds import PORTFOLIO, expecting
 from alors.cli.messages import note
 from alors.cli.options import json_option, refuse_options, seed_option
 from alors.cli.output import echo_json
-from alors.errors import InputError, warn
-from alors.running.collector import Chooser, Collector
-from alors.running.journal import Journal
-from alors.running.portfolio import read_portfolio
-from alors.running.records import Records, Request
+from alors.errors import InputError, listing, warn
+from alors.portfolios.file import PortfolioFile, read_portfolio
+from alors.portfolios.history import History
+from alors.portfolios.journal import collecting, read_journal
 from alors.running.supervisor import require_supported_system
 from alors.running.units import format_time, parse_time
-from alors.running.workers import DaskWorkers, LocalWorkers, Workers
-from aslib_loaders.portfolio import run_costs, scenario_of
-
-_SHORTEST_LIMIT = 0.01  # Linux counts CPU time in ticks of this many seconds.
+from alors.solving.collector import Collector
+from alors.solving.goals import fill, spend
+from alors.solving.workers import DaskWorkers, LocalWorkers, Workers
+from alors.support.exclusion import excluded
 
 
 @click.command()
@@ -45,78 +44,64 @@ def collect(
     require_supported_system()
     seconds = None if budget is None else parse_time(budget, "--budget")
     portfolio = read_portfolio(path)
-    portfolio = portfolio.without(excluded(portfolio.algorithms, exclude))
+    portfolio = portfolio.without(excluded(portfolio.members, exclude))
     portfolio.find_instances()  # A mistake in the file should leave no journal behind.
-    with _workers(jobs, scheduler) as workers:
-        workers.check(portfolio, [None, *portfolio.algorithms])
-        with closing(Journal(portfolio.journal_path)) as journal:
-            records = Records(portfolio, journal.entries)
-            records.warn_of_changes()
-            made = _collect(journal, records, workers, seconds, seed)
-    _conclude(records, made, seconds, as_json)
+    with _workers(portfolio, jobs, scheduler) as workers:
+        workers.check(list((portfolio.steps or {}).values()))
+        with collecting(portfolio):
+            history = History(portfolio, read_journal(portfolio))
+            history.warn_of_changes()
+            made = _collect(history, workers, seconds, seed)
+    _conclude(history, made, seconds, as_json)
 
 
 @contextmanager
-def _workers(jobs: int, scheduler: str | None) -> Iterator[Workers]:
+def _workers(portfolio: PortfolioFile, jobs: int, scheduler: str | None) -> Iterator[Workers]:
     if scheduler is not None:
         refuse_options(["jobs"], "with --scheduler, where each thread of a worker makes one run at a time")
-        with connection(scheduler) as client, closing(DaskWorkers(client)) as workers:
+        with connection(scheduler) as client, closing(DaskWorkers(portfolio, client)) as workers:
             yield workers
     elif jobs > 0 or jobs == -1:
-        with closing(LocalWorkers(jobs if jobs > 0 else len(os.sched_getaffinity(0)))) as local:
+        with closing(LocalWorkers(portfolio, jobs if jobs > 0 else len(os.sched_getaffinity(0)))) as local:
             yield local
     else:
         raise InputError("--jobs must be positive, or -1 for one run per core")
 
 
-def _collect(journal: Journal, records: Records, workers: Workers, budget: float | None, seed: int) -> int:
+def _collect(history: History, workers: Workers, budget: float | None, seed: int) -> int:
     """Make the runs, and return their number."""
-    with closing(Progress(records, budget)) as progress:
-        collector = Collector(journal, records, workers, progress.show)
+    with closing(ProgressLine(history, budget)) as progress:
+        collector = Collector(history, workers, progress.show)
         try:
             if budget is None:
-                collector.fill()
+                fill(history, collector)
             else:
-                collector.spend(budget, _chooser(records, seed), seed)
+                spend(history, collector, budget, seed)
         except KeyboardInterrupt:
-            note(f"\nInterrupted. The runs that ended are in {journal.path}; the same command goes on from them.")
+            journal = history.portfolio.journal_path
+            note(f"\nInterrupted. The runs that ended are in {journal}; the same command goes on from them.")
             raise click.exceptions.Exit(130) from None
     return len(collector.made)
 
 
-def _chooser(records: Records, seed: int) -> Chooser:
-    from alors.collecting.rounds import next_runs  # Filling the table needs no statistics.
-
-    portfolio = records.portfolio
-
-    def choose(left: float) -> list[Request]:
-        scenario = scenario_of(records)
-        if described := [entry.instance for entry in records.feature_runs]:
-            scenario = scenario.subset(described)
-        costs = run_costs(records).loc[scenario.instances] if portfolio.quality else None
-        runs = next_runs(scenario, left, spent=records.spent, costs=costs, random_state=seed)
-        limits = runs["limit"].fillna(portfolio.cutoff).clip(lower=_SHORTEST_LIMIT).tolist()  # A quality has none.
-        cells = zip(runs["instance"], runs["algorithm"], limits, strict=True)
-        return [Request(instance, algorithm, 1, limit) for instance, algorithm, limit in cells]
-
-    return choose
-
-
-def _conclude(records: Records, made: int, budget: float | None, as_json: bool) -> None:
-    records.warn_of_disputes()
-    for text in failure_notes(records):
+def _conclude(history: History, made: int, budget: float | None, as_json: bool) -> None:
+    history.warn_of_wrong_answers()
+    members = history.portfolio.members
+    if distrusted := sorted(history.doubts.unusable(members, has_check=bool(history.portfolio.check)) & set(members)):
+        warn(f"a model that is fitted now will not use {listing(distrusted)}, whose answers no 'check' vouches for")
+    for text in failure_notes(history):
         warn(text)
-    counts = summary(records)
-    journal = records.portfolio.journal_path
-    missing = len(records.missing())
+    counts = summary(history)
+    journal = history.portfolio.journal_path
+    missing = len(history.missing())
     if as_json:
-        facts = {"journal": str(journal), "made": made, "missing": missing, "spent": records.spent}
+        facts = {"journal": str(journal), "made": made, "missing": missing, "spent": history.spent}
         echo_json(facts | {"algorithms": counts})
     else:
         click.echo(summary_text(counts))
-    note(f"Runs made: {made:,}. CPU time spent in all: {format_time(records.spent)}. The journal is {journal}.")
+    note(f"Runs made: {made:,}. CPU time spent in all: {format_time(history.spent)}. The journal is {journal}.")
     if not missing:
         note("The table is full.")
     elif budget is not None:
-        left = format_time(max(budget - records.spent, 0))
+        left = format_time(max(budget - history.spent, 0))
         note(f"No useful run fits in the {left} left. The budget covers earlier runs too, so raise it to go on.")

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from alors.inference.model_file import is_model
-from alors.running.portfolio import JOURNAL_SUFFIX, is_portfolio
+from alors.portfolios.file import JOURNAL_SUFFIX, is_portfolio
 from alors.support.files import PathLike
 
 MODEL = "a model"

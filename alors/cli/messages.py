@@ -18,9 +18,3 @@ def progress_bar(results: Iterator[Any], total: int, label: str) -> Iterator[Any
     from tqdm import tqdm
 
     return iter(tqdm(results, desc=label, total=total, leave=False, delay=0.5, disable=None))
-
-
-def last_words(output: str) -> str:
-    """A sentence with the last line of a failed run, quoted so that no control character reaches the terminal."""
-    lines = output.strip().splitlines()
-    return f". Its last line was {lines[-1][-200:]!r}" if lines else ""

@@ -9,12 +9,13 @@ from typing import Any
 import click
 import pandas as pd
 
-from alors.cli.exclude import exclude_option, excluded
+from alors.cli.exclude import exclude_option
 from alors.cli.file_kinds import MODEL, expecting
 from alors.errors import InputError, listing, warn
 from alors.inference.model import Model
 from alors.inference.model_file import load_model
 from alors.selectors.advice import Advice
+from alors.support.exclusion import excluded
 from aslib_loaders.new_instances import load_features, runs_like
 
 _HELP = """MODEL is a file that fit wrote. FEATURES is a table with a row per instance; an ASlib folder, zip or name;

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from alors.errors import InputError
+from alors.portfolios.file import JOURNAL_SUFFIX, is_portfolio, read_portfolio
 from alors.running.units import parse_time
 from alors.support.files import writable
 from aslib_loaders.tables.table import is_csv
@@ -78,6 +79,11 @@ def refuse_input(output: Path) -> None:
     in_scenario = target.suffix in (".arff", ".txt") and target.parent in inputs
     if target.is_file() and (target in inputs or in_scenario):
         raise InputError(f"{output} already exists and is one of the inputs; give the output another name")
+    if target.name.endswith(JOURNAL_SUFFIX):
+        raise InputError(f"{output} is the name of a journal; give the output another name")
+    for path in inputs:
+        if is_portfolio(path) and path.is_file():
+            read_portfolio(path).refuse_output(output)
 
 
 def refuse_options(names: Sequence[str], reason: str) -> None:

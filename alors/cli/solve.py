@@ -1,96 +1,94 @@
 """alors solve. It stands in for a solver and must start quickly, so it imports no library but NumPy and click."""
 
 import itertools
+import json
+import os
 import shutil
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
-from alors.cli.exclude import exclude_option, excluded
+from alors.cli.exclude import exclude_option
 from alors.cli.file_kinds import MODEL, PORTFOLIO, expecting
-from alors.cli.messages import last_words, note, show_warning
-from alors.errors import InputError, listing
-from alors.inference.model import Model
-from alors.inference.model_file import load_model
-from alors.running.features import Features
-from alors.running.portfolio import Portfolio, read_portfolio
-from alors.running.solving import Advice, Event, solving
-from alors.running.supervisor import require_supported_system
+from alors.cli.messages import note
+from alors.errors import InputError
+from alors.running.supervisor import Supervisor
+from alors.solving.solutions import Solution
+from alors.solving.solver import Solver
 
 _UNSOLVED = 124  # The exit code of the command `timeout`.
+_JSON_FIELDS = ("solved", "algorithm", "answer", "value", "stdout", "time")
 
 
 @click.command()
-@click.argument("portfolio_path", metavar="PORTFOLIO", callback=expecting(PORTFOLIO))
-@click.argument("model_path", metavar="MODEL", callback=expecting(MODEL))
-@click.argument("instance", type=click.Path(path_type=Path))
+@click.argument("portfolio", metavar="PORTFOLIO", callback=expecting(PORTFOLIO))
+@click.argument("model", metavar="MODEL", callback=expecting(MODEL))
+@click.argument("instances", metavar="INSTANCE...", nargs=-1, required=True)
 @click.option("--cores", metavar="K", type=click.IntRange(1), default=1, help="Run up to K solvers at once.")
+@click.option("-o", "--output", metavar="PATH", help="Write the solution to this file, or into this folder.")
+@click.option("--json", "as_json", is_flag=True, help="Print each result as a line of JSON.")
+@click.option("--cutoff", metavar="TIME", help="The CPU time for each core, in place of the portfolio's.")
+@click.option("--deadline", metavar="TIME", help="The time on the clock for each instance.")
+@click.option("--record", is_flag=True, help="Add each solve to the journal, for the next fit to learn from.")
 @exclude_option
 @click.option("-v", "--verbose", is_flag=True, help="Tell the plan and each run on standard error.")
-def solve(
-    portfolio_path: str, model_path: str, instance: Path, cores: int, exclude: tuple[str, ...], verbose: bool
-) -> None:
-    """Solve the file INSTANCE with the solvers of a PORTFOLIO file, as MODEL advises.
+def solve(instances: tuple[str, ...], output: str | None, as_json: bool, verbose: bool, **options: Any) -> None:
+    """Solve each INSTANCE with the solvers of a PORTFOLIO file, as MODEL advises. An INSTANCE may be - or a pipe.
 
     It passes on the standard output and the exit code of the solver that succeeds. If none does, it prints nothing and
-    exits with 124.
+    exits with 124. With several instances the exit code is 0 if all were solved.
     """
-    require_supported_system()
-    portfolio = read_portfolio(portfolio_path)
-    model = _usable(load_model(model_path), portfolio, exclude)
-    _require_file(instance)
+    outputs = _outputs(instances, output)
+    exit_codes = []
+    with Solver(**options, log=note if verbose else None) as solver:
+        for instance, target in zip(instances, outputs, strict=True):
+            with _as_file(instance, solver.ending) as file:
+                solution = solver.solve(file, target)
+            _show(solution, instance, as_json)
+            exit_codes.append(solution.exit_code)
+        if None in exit_codes:
+            sys.exit(next(code for code in itertools.count(_UNSOLVED) if code not in solver.success_codes))
+    sys.exit(exit_codes[0] if len(exit_codes) == 1 else 0)
 
-    def advise(features: Features) -> Advice:
-        _warn_of_absent(features, model)
-        plan = model.plan(features, cores=cores)
-        if verbose:
-            note(f"Plan{' with the features' if features else ''}: {plan}")
-        return Advice(plan, model.ranking(features))
 
-    with solving(portfolio, instance, advise, lambda event: _tell(event, verbose)) as solution:
-        if solution is None:
-            note(f"No solver succeeded on {instance}.")
-            sys.exit(next(code for code in itertools.count(_UNSOLVED) if code not in portfolio.solved))
-        shutil.copyfileobj(solution.output, sys.stdout.buffer)
+def _outputs(instances: Sequence[str], output: str | None) -> Sequence[str | None]:
+    """Where each instance's solution goes. Every mistake shows before the first solve."""
+    if absent := [instance for instance in instances if instance != "-" and not os.path.exists(instance)]:
+        raise InputError(f"the instance {absent[0]} does not exist")
+    if output is None or (len(instances) == 1 and not os.path.isdir(output)):
+        return [output] * len(instances)
+    if not os.path.isdir(output):
+        raise InputError(f"with several instances, --output must be a folder, and {output} is none")
+    targets = [os.path.join(output, f"{os.path.basename(instance)}.sol") for instance in instances]
+    if len({*map(os.path.realpath, (*targets, *instances))}) < 2 * len(instances):
+        raise InputError(f"the solutions in {output} would replace each other or an instance; solve these apart")
+    return targets
+
+
+@contextmanager
+def _as_file(instance: str, ending: str) -> Iterator[str]:
+    """Several solvers may read an instance, and many go by its ending. So what comes through a pipe is saved."""
+    if instance != "-" and (os.path.isdir(instance) or os.path.isfile(os.path.realpath(instance))):
+        yield instance
+        return
+    with Supervisor() as keeper, click.open_file(instance, "rb") as pipe:  # It outlasts even SIGKILL.
+        path = Path(keeper.scratch, f"piped{Path(instance).suffix or ending}")
+        with path.open("wb") as file:
+            shutil.copyfileobj(pipe, file)
+        if not path.stat().st_size:
+            raise InputError(f"the instance is empty: nothing came through {instance}")
+        yield str(path)
+
+
+def _show(solution: Solution, instance: str, as_json: bool) -> None:
+    if not solution.solved:
+        note(f"No solver succeeded on {instance}.")
+    if as_json:
+        click.echo(json.dumps({name: getattr(solution, name) for name in _JSON_FIELDS}))
+    else:
+        sys.stdout.buffer.write(solution.stdout_bytes)
         sys.stdout.buffer.flush()
-        sys.exit(solution.exit_code)
-
-
-def _usable(model: Model, portfolio: Portfolio, exclude: tuple[str, ...]) -> Model:
-    """The model without the excluded algorithms, once it is sure that the portfolio can run all the others."""
-    maximize = portfolio.quality.maximize if portfolio.quality else None
-    if maximize != (None if model.objective.is_runtime else model.objective.maximize):
-        learnt = model.objective.describe(model.names.measure)
-        raise InputError(f"the model has learnt another measure ({learnt}) than that of {portfolio.path}")
-    named = excluded(dict.fromkeys([*model.names.algorithms, *portfolio.algorithms]), exclude)
-    if unavailable := [name for name in named if name in model.names.algorithms]:
-        model = model.without(unavailable)
-    try:
-        if absent := [name for name in model.names.algorithms if name not in portfolio.algorithms]:
-            raise InputError(f"{portfolio.path} has no command for the model's {listing(absent)}")
-        portfolio.require_programs(model.names.algorithms)
-    except InputError as error:
-        raise InputError(f"{error}. To go on without an algorithm, give --exclude NAME") from None
-    return model
-
-
-def _require_file(instance: Path) -> None:
-    if not instance.exists():
-        raise InputError(f"the instance {instance} does not exist")
-    if not instance.is_file():
-        raise InputError(f"the instance {instance} must be an ordinary file, since several programs may read it")
-
-
-def _warn_of_absent(features: Features, model: Model) -> None:
-    if features and (absent := [name for name in model.encoder.numbers if name not in features]):
-        show_warning(f"the model knows the features {listing(absent)}, which the feature command did not print")
-
-
-def _tell(event: Event, verbose: bool) -> None:
-    name = event.algorithm or "the feature command"
-    is_planned = event.status == "ok" or (event.status == "timeout" and event.algorithm is not None)
-    if not is_planned:
-        show_warning(f"{name} failed: {event.reason}{last_words(event.outcome.output)}")
-    elif verbose:
-        note(f"{name}: {event.status} after {event.outcome.time:.3g} s")

@@ -9,13 +9,14 @@ from typing import Any
 
 import click
 
-from alors.cli.exclude import exclude_option, excluded
+from alors.cli.exclude import exclude_option
 from alors.cli.file_kinds import MODEL, PORTFOLIO, expecting
 from alors.cli.options import Seconds
 from alors.data.scenario import Scenario
 from alors.errors import InputError
 from alors.inference.model_file import is_model
-from alors.running.portfolio import is_portfolio
+from alors.portfolios.file import is_portfolio
+from alors.support.exclusion import excluded
 from aslib_loaders import add_features, load_aslib, load_openml, load_openml_export, load_portfolio, load_tables
 from aslib_loaders.aslib.catalogue import example_path, is_aslib
 from aslib_loaders.tables.names import Role

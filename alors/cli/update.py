@@ -11,7 +11,7 @@ from alors.cli.options import json_option, output_option
 from alors.cli.output import echo_json, working
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing
-from alors.running.portfolio import is_portfolio
+from alors.portfolios.file import is_portfolio
 from alors.selectors import Alors
 from aslib_loaders import load_aslib, load_features, load_portfolio
 from aslib_loaders.aslib.catalogue import is_aslib

@@ -1,4 +1,4 @@
-"""The portfolio file, the processes of solvers, and the journal of their runs. Nothing here knows statistics.
+"""Processes alone: jobs, their supervisors and working folders, and the worker that calls Python functions.
 
 The modules import only the standard library, so that `alors solve` and each supervisor start quickly.
 """

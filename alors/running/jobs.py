@@ -1,23 +1,41 @@
 """What a supervisor is asked to run, and what it answers."""
 
-from typing import NamedTuple  # Each supervisor imports this module, and dataclasses are slow to import.
+import signal
+from typing import Any, NamedTuple
 
 KEPT_BYTES = 2000  # Enough for an error message or the end of a traceback.
 
+# A Python function as "module:name", its one argument, and its keyword arguments.
+Call = tuple[str, str, dict[str, Any]]
+
 
 class Job(NamedTuple):
-    """A command and its limits.
+    """A command or a call, and its limits.
 
     Attributes
     ----------
-    words : list of str
-        The program and its arguments.
     folder : str
-        The working directory.
+        The folder whose files the job may open by their relative names.
     limit : float
         Seconds of CPU time, for the whole process tree.
+    words : list of str, optional
+        The program and its arguments.
+    call : Call, optional
+        The function to call in place of a program. What it returns is the standard output.
+    setup : Call, optional
+        What must be loaded for the call. It is done once, and is not measured.
+    working_folder : {"mirror", "empty", "shared"}
+        Whether the job works in its own mirror of `folder`, in an empty folder, or in `folder` itself.
+    linked : tuple of str
+        Patterns for the files of `folder` that no job writes, so that a mirror need not copy them.
+    files : dict of str to str, optional
+        Texts to put in the working folder, by name.
+    deadline : float, optional
+        Seconds on the clock.
     memory : int, optional
         Bytes of resident memory, for the whole process tree.
+    grace : float
+        Seconds on the clock between `stop_signal`, which is sent at a time limit, and SIGKILL.
     stdin : str, optional
         The file to give as standard input, which is otherwise empty.
     copy : str, optional
@@ -26,19 +44,27 @@ class Job(NamedTuple):
         The job fails if its standard output has more bytes than this.
     kept : int
         How many bytes to keep from the end of the standard output.
-    pattern : str, optional
-        A regular expression with one group, to look for in the standard output.
+    patterns : tuple of str
+        Regular expressions for the lines of the standard output that tell the result.
     """
 
-    words: list[str]
     folder: str
     limit: float
+    words: list[str] | None = None
+    call: Call | None = None
+    setup: Call | None = None
+    working_folder: str = "mirror"
+    linked: tuple[str, ...] = ()
+    files: dict[str, str] | None = None
+    deadline: float | None = None
     memory: int | None = None
+    grace: float = 0.0
+    stop_signal: int = int(signal.SIGTERM)
     stdin: str | None = None
     copy: str | None = None
     most_copied: int | None = None
     kept: int = KEPT_BYTES
-    pattern: str | None = None
+    patterns: tuple[str, ...] = ()
 
 
 class Outcome(NamedTuple):
@@ -47,18 +73,20 @@ class Outcome(NamedTuple):
     Attributes
     ----------
     end : str
-        "exit" if the program ended by itself or by a signal from elsewhere; "cpu", "wall" or "memory" if it was killed
-        at that limit; "error" if it could not be started, or its output could not be saved.
+        "exit" if it ended by itself or by a signal from elsewhere; "cpu", "sleep", "deadline" or "memory" if it was
+        stopped at that limit; "cancelled"; or "error" if it could not be started, or its output could not be saved.
     exit_code : int, optional
-        For "exit": the program's exit code, or minus the number of the signal that ended it.
+        For "exit": the exit code, or minus the number of the signal. A function that raises has the code 1.
     time, wall : float
         Seconds of CPU time, and seconds on the clock.
     memory : int
         The most bytes that were seen in use.
     stdout, stderr : str
         The end of each. For "error", `stderr` gives the reason.
-    match : str, optional
-        The group of the pattern's last match.
+    lines : str
+        The lines of the standard output that match the job's patterns.
+    is_cut_off : bool
+        Whether a signal ended it, so that what it was writing may be incomplete.
     """
 
     end: str
@@ -68,7 +96,8 @@ class Outcome(NamedTuple):
     memory: int = 0
     stdout: str = ""
     stderr: str = ""
-    match: str | None = None
+    lines: str = ""
+    is_cut_off: bool = False
 
     @property
     def output(self) -> str:

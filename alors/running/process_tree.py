@@ -1,8 +1,9 @@
-"""Measure and kill all descendants of this process, through Linux's /proc. Only a supervisor uses this."""
+"""Find, measure and kill all descendants of this process, through Linux's /proc. Only a supervisor uses this."""
 
 import ctypes
 import os
 import signal
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,18 +13,22 @@ _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 # Positions in /proc/PID/stat, counted from the field after the program's name; see proc(5).
 _STATE = 0
-_CPU_TICKS = slice(11, 15)  # User and system time, of the process and of the children that it has waited for.
+_PARENT = 1
+_CHILDREN_TICKS = slice(13, 15)  # User and system time of the children that the process has waited for.
 _RESIDENT_PAGES = 21
+_IGNORED_SIGNALS = 30
 
 _prctl = ctypes.CDLL(None).prctl
 
 
 class Usage(NamedTuple):
-    """Seconds of CPU time, bytes of memory, and whether any thread is running or waiting for a core."""
+    """One process: its seconds of CPU time with those of the children that it has waited for, and its bytes."""
 
+    parent: int
     time: float
     memory: int
-    runnable: bool
+    is_runnable: bool
+    ignores_children: bool
 
 
 def adopt_orphans() -> None:
@@ -44,17 +49,9 @@ def descendants() -> Iterator[int]:
         pending += _children(pid)
 
 
-def usage() -> Usage:
-    """What the descendants use, apart from those that this process has already waited for."""
-    ticks = 0
-    pages = 0
-    runnable = False
-    for pid in descendants():
-        if fields := _stat(f"/proc/{pid}"):
-            ticks += sum(map(int, fields[_CPU_TICKS]))
-            pages += int(fields[_RESIDENT_PAGES])
-            runnable = runnable or _is_runnable(pid)
-    return Usage(ticks / os.sysconf("SC_CLK_TCK"), pages * os.sysconf("SC_PAGE_SIZE"), runnable)
+def usage() -> dict[int, Usage]:
+    """What each descendant uses, by its id."""
+    return {pid: used for pid in descendants() if (used := _usage_of(pid))}
 
 
 def proportional_memory() -> int:
@@ -63,11 +60,45 @@ def proportional_memory() -> int:
     return 1024 * sum(int(line.split()[1]) for line in lines if line.startswith(b"Pss:"))
 
 
+def ask_to_stop(number: int) -> None:
+    """Signal the descendants. A filter that waits on a pipe is spared, so that it can pass on the last words."""
+    for pid in [pid for pid in descendants() if not _waits_on_pipe(pid)]:
+        _signal(pid, number)
+
+
 def kill_descendants() -> None:
     """One that is born meanwhile may be missed, so call this until no child is left."""
     for pid in descendants():
-        with suppress(ProcessLookupError, PermissionError):
-            os.kill(pid, signal.SIGKILL)
+        _signal(pid, signal.SIGKILL)
+
+
+def _signal(pid: int, number: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.kill(pid, number)
+
+
+def _usage_of(pid: int) -> Usage | None:
+    fields = _stat(f"/proc/{pid}")
+    try:
+        own_time = time.clock_gettime(~pid << 3 | 2)  # What clock_getcpuclockid(3) gives. It is finer than ticks.
+    except OSError:
+        return None
+    if not fields:
+        return None
+    return Usage(
+        parent=int(fields[_PARENT]),
+        time=own_time + sum(map(int, fields[_CHILDREN_TICKS])) / os.sysconf("SC_CLK_TCK"),
+        memory=int(fields[_RESIDENT_PAGES]) * os.sysconf("SC_PAGE_SIZE"),
+        is_runnable=fields[_STATE] == b"R" or _is_runnable(pid),
+        ignores_children=bool(int(fields[_IGNORED_SIGNALS]) >> (signal.SIGCHLD - 1) & 1),
+    )
+
+
+def _waits_on_pipe(pid: int) -> bool:
+    try:
+        return os.readlink(f"/proc/{pid}/fd/0").startswith("pipe:") and not _is_runnable(pid)
+    except OSError:
+        return False
 
 
 def _children(pid: int) -> list[int]:
@@ -75,6 +106,7 @@ def _children(pid: int) -> list[int]:
 
 
 def _is_runnable(pid: int) -> bool:
+    """Whether any thread is running or waiting for a core."""
     return any(fields[_STATE] == b"R" for fields in map(_stat, _threads(pid)) if fields)
 
 

@@ -4,7 +4,7 @@ import signal
 import sys
 
 import pytest
-from made_portfolios import BURN, are_gone, noted_pids, wait_until
+from made_portfolios import BURN, are_gone, noted_pids
 
 from alors import InputError
 from alors.running.jobs import KEPT_BYTES, Job
@@ -16,7 +16,11 @@ SPIN = "import time\nwhile time.process_time() < 0.2: pass"
 @pytest.fixture
 def run(tmp_path):
     with Supervisor() as supervisor:
-        yield lambda script, limit=60, **job: supervisor.run(Job(["sh", "-c", script], str(tmp_path), limit, **job))
+
+        def run(script, limit=60, **job):
+            return supervisor.run(Job(str(tmp_path), limit, ["sh", "-c", script], **{"working_folder": "shared"} | job))
+
+        yield run
 
 
 def python(source):
@@ -51,7 +55,7 @@ def test_what_a_solver_leaves_behind_is_killed_at_once(run, tmp_path):
 
 
 def test_the_wall_clock_guard_ends_a_sleeper(run):
-    assert run("sleep 1000", limit=0.1).end == "wall"
+    assert run("sleep 1000", limit=0.1).end == "sleep"
 
 
 def test_memory_is_that_of_the_whole_tree(run):
@@ -65,15 +69,15 @@ def test_memory_that_forks_share_counts_once(run):
 
 
 def test_a_flood_of_output_leaves_only_its_end(run):
-    outcome = run("echo cost 7; head -c 100000000 /dev/zero; echo; echo last", pattern=r"cost (\d+)")
+    outcome = run("echo cost 7; head -c 100000000 /dev/zero; echo; echo last", patterns=(r"cost (\d+)",))
     assert len(outcome.stdout) == KEPT_BYTES
     assert outcome.stdout.endswith("last\n")
-    assert outcome.match == "7"
+    assert outcome.lines == "cost 7\n"
     assert run("yes", limit=0.1).end == "cpu"
 
 
 def test_the_last_match_counts_even_in_pieces_and_without_a_line_end(run):
-    assert run("printf 'o 9\\r\\no 1'; sleep 0.1; printf 23", pattern=r"^o (\d+)$").match == "123"
+    assert run("printf 'o 9\\r\\no 1'; sleep 0.1; printf 23", patterns=(r"^o (\d+)$",)).lines == "o 9\no 123\n"
 
 
 def test_output_that_cannot_be_saved_is_no_success(run):
@@ -93,10 +97,10 @@ def test_a_script_that_signals_its_group_does_not_reach_the_supervisor(run):
 
 
 @pytest.mark.parametrize("delay", ["", "sleep 0.2;"], ids=["at once", "later"])
-def test_a_killed_supervisor_takes_its_solver_along(run, tmp_path, delay):
+def test_a_killed_supervisor_takes_even_a_daemon_along(run, tmp_path, delay):
     with pytest.raises(ChildProcessError):
-        run(f"sleep 1000 & echo $! >> pids; echo $$ >> pids; {delay} kill -KILL $PPID; wait")
-    wait_until(lambda: are_gone(noted_pids(tmp_path, 2)))
+        run(f"setsid sleep 1000 & echo $! >> pids; echo $$ >> pids; {delay} kill -KILL $PPID; wait")
+    assert are_gone(noted_pids(tmp_path, 2))
 
 
 def test_another_system_is_refused(monkeypatch):

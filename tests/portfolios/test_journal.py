@@ -2,17 +2,15 @@
 
 import os
 import resource
-import shutil
 import signal
-from contextlib import closing
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 from made_portfolios import (
     PATIENCE,
     are_gone,
     calls,
+    journal,
     journal_runs,
     noted_pids,
     shell,
@@ -21,8 +19,9 @@ from made_portfolios import (
     write_portfolio,
 )
 
-from alors import DataWarning, InputError
-from alors.running.journal import Journal, read_journal
+from alors import InputError
+from alors.portfolios.file import read_portfolio
+from alors.portfolios.journal import append
 from aslib_loaders import load_portfolio
 
 # On the instance b it hangs, with a daemon, for as long as there is no file `go`.
@@ -70,41 +69,39 @@ def test_a_full_disk_loses_only_the_run_that_did_not_fit(alors, collected, tmp_p
 
 def test_a_journal_that_is_cut_anywhere_keeps_its_whole_lines(collected):
     content = collected.read_bytes()
-    entries = read_journal(collected)
+    entries = journal(collected.parent)
     ends = [position for position, byte in enumerate(content) if byte == ord("\n")]
     for length in sorted({0, 5, *(end + shift for end in ends for shift in (-20, -1, 0, 1))}):
         collected.write_bytes(content[:length])
-        with closing(Journal(collected)) as journal:
-            journal.append(entries[-1])
-        assert read_journal(collected) == [*entries[: sum(end <= length for end in ends[1:])], entries[-1]]
+        append(read_portfolio(collected.parent / "portfolio.toml"), entries[-1:])
+        assert journal(collected.parent) == [*entries[: sum(end <= length for end in ends[1:])], entries[-1]]
 
 
 @pytest.mark.parametrize("damage", [(b'"one"', b"\0\0\0"), (b'"limit": 30.0', b'"limit": "30"')])
 def test_a_damaged_line_costs_one_run(alors, collected, tmp_path, damage):
     lines = collected.read_bytes().splitlines(keepends=True)
-    lines[3] = lines[3].replace(*damage)
+    lines[-2] = lines[-2].replace(*damage)
     collected.write_bytes(b"".join(lines))
-    assert "damaged line 4" in alors("collect", tmp_path / "portfolio.toml").stderr
+    assert f"damaged line {len(lines) - 1}" in alors("collect", tmp_path / "portfolio.toml").stderr
     assert calls(tmp_path) == ["one a"]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("my notes", "not a journal"), ('{"format": "alors journal", "version": 2}\n{"torn', "upgrade alors")],
+    [("my notes", "not a journal"), ('{"format": "alors journal", "version": 3}\n{"torn', "upgrade alors")],
 )
 def test_a_foreign_file_is_left_as_it_is(tmp_path, content, message):
-    path = tmp_path / "journal"
+    path = tmp_path / "portfolio.journal.jsonl"
     path.write_text(content)
     with pytest.raises(InputError, match=message):
-        Journal(path)
+        append(read_portfolio(write_portfolio(tmp_path, {"one": shell("true")})), [])
     assert path.read_text() == content
 
 
-def test_a_stored_journal_of_version_1_still_opens(tmp_path):
-    folder = shutil.copytree(Path(__file__).parent / "version-1", tmp_path / "copy")
-    with pytest.warns(DataWarning, match="disagree on instances/b"):
-        scenario = load_portfolio(folder / "portfolio.toml")
-    runs = scenario.runs.to_frame()
-    assert runs["status"].tolist() == ["ok", "ok", "stopped", "ok", "wrong", "ok", "stopped", "ok"]
-    assert runs["limit"].tolist() == [0.1] * 8
-    assert np.array_equal(scenario.features["size"], [1, 1])
+def test_several_processes_append_at_once(collected):
+    portfolio = read_portfolio(collected.parent / "portfolio.toml")
+    before = journal(collected.parent)
+    long = before[-1]._replace(output="x" * 100_000)
+    with ThreadPoolExecutor(4) as threads:  # Each append opens and locks the file, as a process of its own would.
+        list(threads.map(lambda _: append(portfolio, [long]), range(20)))
+    assert journal(collected.parent) == [*before, *[long] * 20]

@@ -1,11 +1,13 @@
 """Given plans, played with real processes."""
 
+import pandas as pd
 import pytest
 from made_portfolios import BURN, are_gone, calls, noted_pids, shell, write_portfolio
 
-from alors.running.portfolio import read_portfolio
-from alors.running.solving import Advice, solving
+from alors import Alors, Scenario, Solver
 from alors.scheduling import Schedule
+from alors.solving.line_up import LineUp
+from alors.solving.planners import ModelPlanner
 
 SOLVERS = {
     "good": shell("echo answer of $0; echo noise >&2; exit 10"),
@@ -14,23 +16,25 @@ SOLVERS = {
     "crashing": shell("echo a long line that must not reach the user; kill -SEGV $$"),
     "patient": shell("until test -s pids; do sleep 0.02; done; echo answer of $0; exit 10"),
 }
+pytestmark = pytest.mark.filterwarnings("ignore::alors.DataWarning")
 SAT = 'solved = { 10 = "sat", 20 = "unsat" }'
 FEATURES = shell("""echo '{"size": 2}'""")
 
 
 @pytest.fixture
-def solve(tmp_path):
+def solve(tmp_path, monkeypatch):
     def solve(plan, informed=None, ranking=(), solvers=SOLVERS, keys=SAT, features=FEATURES, cutoff=300):
-        portfolio = read_portfolio(write_portfolio(tmp_path, solvers, ["a"], cutoff, features, keys))
+        portfolio = write_portfolio(tmp_path, solvers, ["a"], cutoff, features, keys)
+        measure = {"maximize": "true" in keys} if "quality" in keys else {"cutoff": cutoff}
+        runs = pd.DataFrame(0.1, range(2), list(solvers))
+        Alors(random_state=0).fit(Scenario(runs, **measure)).save(tmp_path / "model")
+        monkeypatch.setattr(LineUp, "steps", property(lambda line_up: list(line_up.all_steps.values())))
+        monkeypatch.setattr(ModelPlanner, "plan", lambda _, features: informed if features and informed else plan)
+        monkeypatch.setattr(ModelPlanner, "ranking", lambda *_: ranking)
+        with Solver(portfolio, tmp_path / "model") as solver:
+            solution = solver.solve(tmp_path / "instances" / "a")
+        return (solution.exit_code, solution.stdout) if solution.solved else None
 
-        def advise(features):
-            assert features in ({}, {"size": 2})
-            return Advice(informed if features and informed else plan, ranking)
-
-        with solving(portfolio, tmp_path / "instances" / "a", advise, solve.events.append) as found:
-            return found and (found.exit_code, found.output.read().decode())
-
-    solve.events = []
     return solve
 
 
@@ -39,12 +43,11 @@ def test_a_presolver_that_succeeds_saves_the_features(solve, tmp_path):
     assert calls(tmp_path) == ["good a"]
 
 
-def test_the_features_decide_what_follows_them(solve):
+def test_the_features_decide_what_follows_them(solve, tmp_path):
     blind = Schedule(presolve=(("slow", 0.05),), steps=("features",), main="good")
     informed = Schedule(presolve=(("slow", 0.05),), steps=("features",), hedges=(("crashing", 1),), main="other")
     assert solve(blind, informed) == (20, "answer of other\n")
-    ends = [(event.algorithm, event.status) for event in solve.events]
-    assert ends == [("slow", "timeout"), (None, "ok"), ("crashing", "crash"), ("other", "ok")]
+    assert (tmp_path / "calls.log").read_text().splitlines() == ["slow a", "features a", "crashing a", "other a"]
 
 
 @pytest.mark.parametrize("features", [shell("exit 1"), shell("echo garbage"), shell(BURN), lambda _: "./absent"])

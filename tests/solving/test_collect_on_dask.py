@@ -37,7 +37,7 @@ def test_the_run_of_a_killed_worker_is_made_again(address, tmp_path):
     path = write_portfolio(tmp_path, {"one": FIRST_HANGS, "two": shell("true")}, cutoff=500)
     with started("collect", path, "--scheduler", address) as collector:
         pids = noted_pids(tmp_path, 1)
-        worker = Process(pids[0]).parent().parent()
+        worker = Process(pids[0]).parent().parent().parent()  # Past the supervisor and its guard.
         assert worker in Process().children(recursive=True)
         os.kill(worker.pid, signal.SIGKILL)
         collector.communicate(timeout=PATIENCE)

@@ -6,10 +6,19 @@ import subprocess
 import sys
 
 import pytest
-from made_portfolios import PATIENCE, are_gone, calls, noted_pids, shell, started, wait_until, write_portfolio
+from made_portfolios import (
+    PATIENCE,
+    are_gone,
+    calls,
+    journal_runs,
+    noted_pids,
+    shell,
+    started,
+    wait_until,
+    write_portfolio,
+)
 
 from alors import Alors
-from alors.running.journal import read_journal
 
 SAT = 'solved = { 10 = "sat", 20 = "unsat" }'
 INSTANCES = {f"{kind}{number}": json.dumps({"kind": kind, "number": number}) for kind in (0, 1) for number in range(12)}
@@ -101,7 +110,7 @@ def test_solve_imports_no_training_library(trained, tmp_path):
 def test_a_budget_is_kept_and_covers_earlier_runs(alors, tmp_path, jobs):
     path = portfolio(tmp_path, instances=INSTANCES, cutoff=100)
     first = json.loads(alors("collect", path, "--budget", "2s", "--jobs", jobs, "--json").stdout)
-    entries = read_journal(tmp_path / "portfolio.journal.jsonl")
+    entries = journal_runs(tmp_path)
     assert 1 < sum(entry.time for entry in entries) <= 2.1  # On a loaded machine a kill can come a little late.
     assert all(counts["ok"] and counts["stopped"] for counts in first["algorithms"].values())
     assert json.loads(alors("collect", path, "--budget", "1s", "--json").stdout)["made"] == 0
@@ -127,8 +136,8 @@ def test_update_adds_what_was_collected_since(alors, trained, tmp_path):
 def test_update_takes_a_table_and_leaves_the_model_alone_on_a_mistake(alors, trained, tmp_path):
     model = shutil.copy(trained / "model", tmp_path)
     runs = tmp_path / "runs.csv"
-    runs.write_text("instance,zero,one\ninstances/00,timeout,\n")
-    assert "contradict" in alors("update", model, runs, "-o", model).stderr
+    runs.write_text("instance,zero,one\ninstances/00,-3,\n")
+    assert "-3" in alors("update", model, runs, "-o", model).stderr
     assert (tmp_path / "model").read_bytes() == (trained / "model").read_bytes()
     runs.write_text("instance,zero,one\nnew,0.01,timeout\n")
     (tmp_path / "features.csv").write_text("instance,kind,number\nnew,0,4\n")

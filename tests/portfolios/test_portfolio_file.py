@@ -1,4 +1,3 @@
-import gzip
 import json
 import math
 
@@ -7,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alors import InputError
-from alors.running.features import read_features
-from alors.running.file_features import file_features
-from alors.running.portfolio import read_portfolio
+from alors.portfolios.file import read_portfolio
+from alors.portfolios.programs import Inputs
+from alors.portfolios.steps import read_features
 from alors.running.units import format_time, parse_memory, parse_time
 
 GOOD = """instances = "*.cnf"
@@ -33,9 +32,9 @@ def path(tmp_path):
 def test_the_file_is_read(path, saved):
     path.write_bytes(saved)
     portfolio = read_portfolio(path)
-    assert portfolio.solved == {10: "sat", 20: "unsat"}
+    assert portfolio.members["first"].judge.solved == {10: "sat", 20: "unsat"}
     assert portfolio.find_instances() == {"x.cnf": path.parent / "x.cnf"}
-    job = portfolio.job("first", path.parent / "x.cnf", 5)
+    job = portfolio.members["first"].program.job(portfolio.job(5), Inputs(str(path.parent / "x.cnf"), "", {}))
     assert job.words == ["cat", "-u", "two words", str(path.parent / "x.cnf")]
 
 
@@ -108,14 +107,3 @@ def test_features_are_numbers_or_missing():
 def test_other_output_is_no_features(text):
     with pytest.raises(ValueError, match=r"JSON object|not a number|no name"):
         read_features(text)
-
-
-def test_file_features(tmp_path):
-    (tmp_path / "plain").write_bytes(b"1 2\n1 2\n")
-    (tmp_path / "packed.gz").write_bytes(gzip.compress(b"1 2\n1 2\n"))
-    (tmp_path / "empty").touch()
-    features = file_features(str(tmp_path / "plain"))
-    expected = {"bytes": 8, "entropy": 2, "digits": 0.5, "lines": 2, "distinct_words": 2, "words_per_line": 2}
-    assert expected.items() <= features.items()
-    assert file_features(str(tmp_path / "packed.gz")) | {"bytes": 8} == features
-    assert file_features(str(tmp_path / "empty")) == {"bytes": 0}

@@ -1,0 +1,1 @@
+"""The portfolio file, its members, the judging of their answers, and the journal of their runs."""
