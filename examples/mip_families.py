@@ -30,14 +30,14 @@ def program(sense, objective, constraints, binaries):
 
 def set_cover(rng):
     """Cover each element with sets of the least cost."""
-    sets = [f"x{j}" for j in range(rng.randint(400, 600))]
-    rows = [f"{count(rng.sample(sets, len(sets) // 20))} >= 1" for _ in range(rng.randint(200, 350))]
+    sets = [f"x{j}" for j in range(rng.randint(350, 550))]
+    rows = [f"{count(rng.sample(sets, len(sets) // 20))} >= 1" for _ in range(rng.randint(120, 250))]
     return program("Minimize", [(rng.randint(1, 100), name) for name in sets], rows, sets)
 
 
 def auction(rng):
     """Accept the best bids on bundles that share no item."""
-    values = [rng.randint(10, 100) for _ in range(rng.randint(50, 70))]
+    values = [rng.randint(10, 100) for _ in range(rng.randint(35, 60))]
     bids = {f"x{j}": rng.sample(range(len(values)), rng.randint(2, 6)) for j in range(4 * len(values))}
     prices = [(round(sum(values[i] for i in items) * rng.uniform(0.8, 1.4)), bid) for bid, items in bids.items()]
     rivals = [[bid for bid, items in bids.items() if item in items] for item in range(len(values))]
@@ -46,8 +46,8 @@ def auction(rng):
 
 def facility_location(rng):
     """Open facilities of limited capacity, and serve all customers from them."""
-    sites = [(rng.random(), rng.random()) for _ in range(rng.randint(20, 30))]
-    customers = [(rng.random(), rng.random()) for _ in range(rng.randint(35, 55))]
+    sites = [(rng.random(), rng.random()) for _ in range(rng.randint(15, 25))]
+    customers = [(rng.random(), rng.random()) for _ in range(rng.randint(25, 45))]
     demands = [rng.randint(5, 35) for _ in customers]
     capacities = [round(rng.uniform(0.5, 5.5) * sum(demands) / len(sites)) for _ in sites]
     costs = [
@@ -79,7 +79,7 @@ def independent_set(rng):
 
 def assignment(rng):
     """Give each job to one agent, within the agents' capacities."""
-    agents, jobs = range(rng.randint(5, 8)), range(rng.randint(40, 70))
+    agents, jobs = range(rng.randint(4, 7)), range(rng.randint(30, 55))
     pairs = [f"x{i}_{j}" for i in agents for j in jobs]
     rows = [f"{count(f'x{i}_{j}' for i in agents)} = 1" for j in jobs]
     for i in agents:
@@ -90,7 +90,7 @@ def assignment(rng):
 
 def lot_sizing(rng):
     """Plan when one machine makes each product, between the costs of setting up and of stock."""
-    products, periods = range(rng.randint(4, 6)), range(rng.randint(10, 14))
+    products, periods = range(rng.randint(3, 6)), range(rng.randint(9, 13))
     capacity = 100 * len(products)
     costs, rows = [], [f"{count(f'x{i}_{t}' for i in products)} <= {capacity}" for t in periods]
     for i in products:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from alors.errors import InputError, listing
+from alors.errors import InputError, listing, require_known
 
 Document = dict[str, Any]
 
@@ -57,18 +57,20 @@ def choices_of(parameter: Document) -> Sequence[Any] | None:
     return parameter.get("choices", parameter.get("sequence"))
 
 
-def checked(parameters: list[Document], conditions: list[Document], forbidden: list[Document]) -> Document:
-    """The whole space, once it is clear that its defaults can be run."""
-    document = {"hyperparameters": parameters, "conditions": conditions, "forbiddens": forbidden}
-    names = [parameter["name"] for parameter in parameters]
+def check(document: Document) -> None:
+    """Refuse a space whose defaults cannot be run."""
+    names = [parameter["name"] for parameter in document["hyperparameters"]]
     if not names:
         raise InputError("there is no parameter")
     if len(set(names)) < len(names):
         raise InputError(f"{listing({name for name in names if names.count(name) > 1})} is defined twice")
-    defaults = active_defaults(document)
-    if any(_holds(clause, defaults, _by_name(document)) for clause in forbidden):
+    if not allows_defaults(document):
         raise InputError("the defaults are a forbidden combination; give defaults that are allowed")
-    return document
+
+
+def allows_defaults(document: Document) -> bool:
+    defaults, parameters = active_defaults(document), _by_name(document)
+    return not any(_holds(clause, defaults, parameters) for clause in document["forbiddens"])
 
 
 def active_defaults(document: Document) -> dict[str, Any]:
@@ -87,6 +89,7 @@ def _by_name(document: Document) -> dict[str, Document]:
 
 def _parents_first(parameters: dict[str, Document], conditions: dict[str, Document]) -> list[str]:
     graph = {name: _parents(conditions[name]) if name in conditions else set() for name in parameters}
+    require_known([*conditions, *set().union(*graph.values())], parameters, "parameter")
     try:
         return list(TopologicalSorter(graph).static_order())
     except CycleError as error:

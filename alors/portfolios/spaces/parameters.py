@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from alors.errors import InputError
 from alors.portfolios.known.adapter import word
-from alors.portfolios.spaces.document import Document, active_defaults
+from alors.portfolios.spaces.document import Document, active_defaults, check
+from alors.portfolios.spaces.expressions import located
+from alors.portfolios.spaces.files import read_file
 from alors.portfolios.spaces.table import read_table
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ class Parameters:
     """
 
     def __init__(self, document: Document, file: Path | None = None) -> None:
+        check(document)
         self.names: tuple[str, ...] = tuple(parameter["name"] for parameter in document["hyperparameters"])
         self.file = file
         self._document = document
@@ -38,6 +41,9 @@ class Parameters:
             return cls(written.to_serialized_dict())
         if isinstance(written, Mapping):
             return cls(read_table(written))
+        if isinstance(written, str | os.PathLike):
+            with located(path := Path(folder, written)):
+                return cls(read_file(path), path)
         raise InputError(f"parameters must be a table, a file's name or a ConfigurationSpace, not {written!r}")
 
     def space(self) -> "ConfigurationSpace":

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from alors.errors import InputError, listing, require_known
-from alors.portfolios.spaces.document import Document, checked, choices_of, is_number
+from alors.portfolios.spaces.document import Document, choices_of, is_number
 
 _CONDITIONS = {"<": "LT", "=": "EQ", ">": "GT"}
 _CLAUSES = {"<": "CLAUSE_LT", "=": "EQUALS", ">": "CLAUSE_GT"}
@@ -42,12 +42,11 @@ def negated(rule: Rule) -> Rule:
 def assemble(parameters: list[Document], conditions: Mapping[str, Rule], forbidden: Sequence[Rule]) -> Document:
     """The space in which each parameter is active under its condition, and no forbidden rule is true."""
     named = {parameter["name"]: parameter for parameter in parameters}
-    require_known(conditions, named, "parameter")
-    return checked(
-        parameters,
-        [_clause(rule, named, child) for child, rule in conditions.items()],
-        [_clause(rule, named, None) for rule in forbidden],
-    )
+    return {
+        "hyperparameters": parameters,
+        "conditions": [_clause(rule, named, child) for child, rule in conditions.items()],
+        "forbiddens": [_clause(rule, named, None) for rule in forbidden],
+    }
 
 
 def _clause(rule: Rule, parameters: Mapping[str, Document], child: str | None) -> Document:
@@ -60,7 +59,7 @@ def _clause(rule: Rule, parameters: Mapping[str, Document], child: str | None) -
     subject = {"child": child, "parent": rule.name} if child else {"name": rule.name}
     if choices := choices_of(parameters[rule.name]):
         return {"type": "IN", **subject, "values": _passing(rule, choices, "sequence" in parameters[rule.name])}
-    _require_in_range(rule, parameters[rule.name])
+    rule = _within_range(rule, parameters[rule.name])
     kinds = _CONDITIONS if child else _CLAUSES
     return _joined("OR", [{"type": kinds[each], **subject, "value": rule.value} for each in rule.relations], child)
 
@@ -90,7 +89,13 @@ def _passing(rule: Inequality, choices: Sequence[Any], ordered: bool) -> list[An
     return [choice for relation in rule.relations for choice in groups[relation]]
 
 
-def _require_in_range(rule: Inequality, parameter: Document) -> None:
+def _within_range(rule: Inequality, parameter: Document) -> Inequality:
+    """The same rule with a value that the parameter can have, as ConfigSpace demands."""
     low, high = parameter["lower"], parameter["upper"]
-    if not is_number(rule.value) or not low <= rule.value <= high:
-        raise InputError(f"{rule.name!r} is compared with {rule.value!r}, which is outside its range {low} to {high}")
+    nearest = type(low)(min(max(rule.value, low), high)) if is_number(rule.value) else None
+    if nearest == rule.value:
+        return rule._replace(value=nearest)
+    if nearest is None or rule.relations == "=":
+        raise InputError(f"{rule.name!r} is compared with {rule.value!r}, but it goes from {low} to {high}")
+    passes = ("<" if nearest < rule.value else ">") in rule.relations
+    return rule._replace(relations=rule.relations.replace("=", "") + "=" * passes, value=nearest)
