@@ -48,9 +48,7 @@ def sizes(formula: Formula) -> dict[str, float]:
 
 def base(formula: Formula) -> dict[str, float]:
     """The base features of the Global Benchmark Database."""
-    if not formula.clauses.variables:  # gbdc would crash.
-        return {name: np.nan for name in gbdc.base_feature_names() if name != "base_features_runtime"}
+    if not formula.clauses.lengths[:1].any():  # gbdc crashes unless there is a first clause with a literal.
+        return dict.fromkeys(gbdc.base_feature_names(), np.nan)
     with scratch_file(b"p cnf 0 0\n" + formula.text, ".cnf") as path:
-        features = gbdc.extract_base_features(path)
-    features.pop("base_features_runtime", None)
-    return features
+        return gbdc.extract_base_features(path)

@@ -2,10 +2,13 @@
 
 import codecs
 import importlib
+import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import chain, islice
 
 from alors.errors import InputError, import_extra
 
@@ -39,6 +42,15 @@ def text_of(path: str) -> bytes:
     if not text or text.isspace():
         raise InputError("the file is empty")
     return text if text.endswith(b"\n") else text + b"\n"
+
+
+def words_of(text: bytes) -> Iterator[bytes]:
+    """The words between blanks. A list of them all would take twenty times the text's memory."""
+    return chain.from_iterable(map(bytes.split, io.BytesIO(text)))
+
+
+def fault_at_word(text: bytes, number: int, expected: str) -> InputError:
+    return fault_at(text, next(islice(re.finditer(rb"\S+", text), number, None)).start(), expected)
 
 
 def fault_at(text: bytes, position: int, expected: str) -> InputError:

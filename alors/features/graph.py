@@ -29,9 +29,9 @@ def read(path: str) -> Graph:
     loops = ends[:, 0] == ends[:, 1]
     numbers, joined = renumbered(ends[~loops].ravel())
     keys = _keys(numbers[::2], numbers[1::2], joined)
-    pairs = distinct(keys)
+    pairs, pair = np.unique(keys, return_inverse=True)
     greatest = np.full(len(pairs), -np.inf)
-    np.maximum.at(greatest, np.searchsorted(pairs, keys), weights[~loops])
+    np.maximum.at(greatest, pair, weights[~loops])
     return Graph(Edges(pairs // joined, pairs % joined, joined), greatest, vertices, len(distinct(ends[loops, 0])))
 
 

@@ -22,6 +22,7 @@ _SEMI_INTEGER = int(highspy.HighsVarType.kSemiInteger)
 # The LP format has no ranges. HiGHS, SCIP and CBC write one as two rows with these endings, and GLPK adds a variable.
 _RANGE_ENDINGS = {"lo": "up", "_lhs": "_rhs", "_low": ""}
 _RANGE_VARIABLE = "~r_"
+_GREATEST_COST = 1e20  # HiGHS reads any greater one as infinity.
 
 
 class MixedIntegerProgram(NamedTuple):
@@ -54,7 +55,7 @@ def sizes(instance: MixedIntegerProgram) -> dict[str, float]:
         "binary_share": share(columns.binary),
         "general_integer_share": share(columns.integer & ~columns.binary),
         "continuous_share": share(~columns.integer),
-        "unbounded_share": share(np.isinf(columns.lower) | np.isinf(columns.upper)),
+        "unbounded_share": share(~columns.bounded),
         "integer_cost_share": share(columns.integer[columns.cost != 0]),
         **size_features(instance.program),
     }
@@ -65,6 +66,8 @@ def structure(instance: MixedIntegerProgram) -> dict[str, float]:
 
 
 def _loaded(text: bytes, path: str) -> tuple[highspy.Highs, Extensions]:
+    if not text.isascii():  # highspy fails on names that are not UTF-8.
+        text = re.sub(rb"[\x80-\xff]", lambda byte: b"_%x" % ord(byte[0]), text)
     ending, linear_part = (".mps", linear_mps) if _MPS_START.match(text) else (".lp", linear_lp)
     try:
         return _read_by_highs(text, ending, path), Extensions()
@@ -103,7 +106,7 @@ def _columns(model: highspy.HighsLp, integer: np.ndarray) -> Columns:
     sign = -1 if model.sense_ == highspy.ObjSense.kMaximize else 1
     lower, upper = np.array(model.col_lower_), np.array(model.col_upper_)
     return Columns(
-        sign * np.array(model.col_cost_),
+        sign * np.clip(model.col_cost_, -_GREATEST_COST, _GREATEST_COST),
         np.where(integer, np.ceil(lower), lower),
         np.where(integer, np.floor(upper), upper),
         integer,

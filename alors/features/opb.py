@@ -1,20 +1,19 @@
 """The built-in features "opb", for the OPB and WBO formats of the pseudo-Boolean competitions."""
 
 import re
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from alors.errors import InputError
 from alors.features.connections import hashed
-from alors.features.contents import fault_at, text_of
+from alors.features.contents import fault_at_word, text_of, words_of
 from alors.features.programs import Columns, LinearProgram, Nonzeros, size_features, structure_features
-from alors.features.summaries import distinct, numbered, renumbered, share, spread
+from alors.features.summaries import numbered, renumbered, share, spread
 
 _COMMENT = re.compile(rb"\n[ \t]*\*[^\n]*")
 _DECLARED = re.compile(rb"\*\s*#variable=\s*\d+\s+#constraint=\s*(\d{1,18})")
-_TOKEN = re.compile(rb"[<>]?=|[^\s;:=<>\]]+[:\]]?|\S")
+_SPACING = {b";": b" ; ", b":": b": ", b"]": b"] ", b"=": b" = ", b"> =": b" >=", b"< =": b" <="}  # In this order.
 # Each token has a role, and a statement is a pattern of roles.
 _ROLE = re.compile(
     rb"(?P<N>[-+]?\d+(?:\.\d+)?)|(?P<O>m(?:in|ax):)|(?P<S>soft:)|(?P<W>\[\d+\])"
@@ -75,15 +74,16 @@ def structure(problem: PseudoBooleanProblem) -> dict[str, float]:
 
 
 def _tokens(text: bytes) -> _Tokens:
-    word, words = numbered(_TOKEN.findall(text))
+    for mark, spaced in _SPACING.items():
+        text = text.replace(mark, spaced)
+    word, words = numbered(words_of(text))
     roles = [match.lastgroup or "?" if (match := _ROLE.fullmatch(each)) else "?" for each in words]
     role = np.frombuffer("".join(roles).encode(), np.uint8)[word]
     if not len(role):
         raise InputError("it has neither an objective nor constraints")
     if not _STATEMENTS.fullmatch(role.tobytes()):
         sound = _STATEMENTS.match(role.tobytes())
-        fault = next(islice(_TOKEN.finditer(text), sound.end() if sound else 0, None))
-        raise fault_at(text, fault.start(), "a constraint such as '+2 x1 -1 x2 >= 1;'")
+        raise fault_at_word(text, sound.end() if sound else 0, "a constraint such as '+2 x1 -1 x2 >= 1;'")
     values = np.array([float(each) if kind == "N" else 0.0 for each, kind in zip(words, roles, strict=True)])
     ends = role == ord("E")
     return _Tokens(word, words, role, np.clip(values, -_GREATEST, _GREATEST)[word], np.cumsum(ends) - ends)
@@ -94,23 +94,22 @@ def _program(tokens: _Tokens, variable: np.ndarray, starts: np.ndarray, degrees:
     literals = tokens.where("L")
     negated = tokens.start_with(b"~", literals)
     in_product = np.repeat(degrees > 1, degrees)
-    column, columns = numbered(np.add.reduceat(hashed(2 * variable + (negated & in_product)), starts).tolist())
+    column, columns = renumbered(np.add.reduceat(hashed(2 * variable + (negated & in_product)), starts))
     row = tokens.statement[literals[starts]]
     value = tokens.value[literals[starts] - 1]
     complemented = (negated & ~in_product)[starts]  # c · ~x is c - c · x.
     constants = np.bincount(row, value * complemented, tokens.statement[-1] + 1)
-    nonzeros = _summed(Nonzeros(row, column, np.where(complemented, -value, value)), len(columns))
+    nonzeros = _summed(Nonzeros(row, column, np.where(complemented, -value, value)), columns)
     objective = nonzeros.at((nonzeros.row == 0) & (tokens.role[0] == ord("O")))
-    cost = np.bincount(objective.column, objective.value, len(columns)) * (-1.0 if tokens.words[0] == b"max:" else 1.0)
-    ones = np.ones(len(columns))
+    cost = np.bincount(objective.column, objective.value, columns) * (-1.0 if tokens.words[0] == b"max:" else 1.0)
+    ones = np.ones(columns)
     return LinearProgram.of(nonzeros, *_bounds(tokens, constants), Columns(cost, 0 * ones, ones, ones > 0))
 
 
 def _summed(terms: Nonzeros, columns: int) -> Nonzeros:
     """One nonzero for all terms with the same row and column."""
-    keys = terms.row * columns + terms.column
-    cells = distinct(keys)
-    return Nonzeros(*np.divmod(cells, max(columns, 1)), np.bincount(np.searchsorted(cells, keys), terms.value))
+    cells, cell = np.unique(terms.row * columns + terms.column, return_inverse=True)
+    return Nonzeros(cells // columns, cells % columns, np.bincount(cell, terms.value))
 
 
 def _bounds(tokens: _Tokens, constants: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -27,6 +27,10 @@ class Columns(NamedTuple):
     def binary(self) -> np.ndarray:
         return self.integer & (self.lower >= 0) & (self.upper <= 1)
 
+    @property
+    def bounded(self) -> np.ndarray:
+        return np.isfinite(self.lower) & np.isfinite(self.upper)
+
 
 class LinearProgram(NamedTuple):
     """A program in the one form that does not show which tool wrote it.
@@ -148,6 +152,6 @@ def _tightness(program: LinearProgram) -> np.ndarray:
     ends = np.clip([program.columns.lower, program.columns.upper], -1e100, 1e100)[:, column] * value
     least = program.row_sums(ends.min(axis=0))
     greatest = program.row_sums(ends.max(axis=0))
-    bounded = program.row_sums(np.isinf(program.columns.upper - program.columns.lower)[column]) == 0
+    bounded = program.row_sums(~program.columns.bounded[column]) == 0
     rows = bounded & ~program.equality & (least < greatest)
     return np.clip((greatest - program.side)[rows] / (greatest - least)[rows], 0, 1)

@@ -141,7 +141,7 @@ def _arguments(script: Script) -> tuple[np.ndarray, np.ndarray]:
     opens = script.among([b"("])[script.word]
     members = np.flatnonzero(~script.among([b")"])[script.word] & (script.depth - opens > 0))
     # In the order of depth and then position, a member's list is the last one before it, and a list's end the next one.
-    keys = script.depth * len(opens) + np.arange(len(opens))
+    keys = script.depth.astype(np.int64) * len(opens) + np.arange(len(opens))
     starts = np.sort(keys[opens])
     ends = np.sort(keys[script.among([b")"])[script.word]])
     parents = starts[np.searchsorted(starts, (keys - opens * len(opens))[members]) - 1] % len(opens)

@@ -5,13 +5,12 @@ The solvers' own parsers take longer to import than this takes to run, and each 
 
 import re
 from collections.abc import Collection
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from alors.errors import InputError
-from alors.features.contents import fault_at
+from alors.features.contents import fault_at, fault_at_word, words_of
 from alors.features.summaries import numbered
 
 _OPAQUE = re.compile(rb';[^\n]*|"[^"]*+"(?:"[^"]*+")*+|\|[^|]*+\|')
@@ -45,12 +44,12 @@ def parse(text: bytes) -> Script:
     plain = _OPAQUE.sub(_stand_in, text)
     if (stray := max(plain.find(b'"'), plain.find(b"|"))) >= 0:
         raise fault_at(plain, stray, "whole: a string or a quoted name does not end")
-    word, words = numbered(plain.replace(b"(", b" ( ").replace(b")", b" ) ").split())
+    spaced = plain.replace(b"(", b" ( ").replace(b")", b" ) ")
+    word, words = numbered(words_of(spaced))
     steps = np.array([(each == b"(") - (each == b")") for each in words], np.int8)[word]
-    depth = np.cumsum(steps) + (steps < 0)
+    depth = np.cumsum(steps, dtype=np.int32) + (steps < 0)
     if (depth < 1).any():
-        fault = next(islice(re.finditer(rb"[()]|[^\s()]+", plain), int(np.argmax(depth < 1)), None))
-        raise fault_at(plain, fault.start(), "a command of SMT-LIB 2")
+        raise fault_at_word(spaced, int(np.argmax(depth < 1)), "a command of SMT-LIB 2")
     if steps.sum():
         raise InputError("it is cut short, or a bracket is not closed")
     lists = np.flatnonzero(steps > 0)

@@ -1,7 +1,9 @@
 """Numbers that sum up many values, whatever their order."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from itertools import count
 from typing import TypeVar
 
 import numpy as np
@@ -34,16 +36,16 @@ def spread(name: str, values: np.ndarray) -> dict[str, float]:
 def renumbered(labels: np.ndarray) -> tuple[np.ndarray, int]:
     """Whole numbers of zero or more, numbered again from 0 without gaps; and how many different ones there are."""
     if not len(labels) or labels.max() > 8 * len(labels):
-        different = distinct(labels)
-        return np.searchsorted(different, labels), len(different)
+        different, numbers = np.unique(labels, return_inverse=True)
+        return numbers, len(different)
     ranks = np.cumsum(np.bincount(labels) > 0)
     return ranks[labels] - 1, int(ranks[-1])
 
 
-def numbered(names: Sequence[Name]) -> tuple[np.ndarray, list[Name]]:
+def numbered(names: Iterable[Name]) -> tuple[np.ndarray, list[Name]]:
     """A number for each name, and the different names in the order of their numbers."""
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
-    return np.fromiter(map(numbers.__getitem__, names), np.int64, len(names)), list(numbers)
+    numbers: dict[Name, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbers.__getitem__, names), np.int64), list(numbers)
 
 
 def distinct(values: np.ndarray) -> np.ndarray:
