@@ -36,7 +36,7 @@ def _show(path: str, as_json: bool) -> None:
     from alors.selectors import Alors  # Describing data does not need the training code.
 
     model = Alors.load(path)
-    facts = {"model": path} | _facts(model)
+    facts: dict[str, Any] = {"model": path} | _facts(model)
     if as_json:
         return echo_json(facts)
     trained = model.scenario_

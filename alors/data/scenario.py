@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from alors.data.frames import as_ids, feature_table, labelled, labels_for, numeric, refuse_cells, rows_for
+from alors.data.hiding import given_mask, random_mask
 from alors.data.objective import DEFAULT_PAR, Objective
 from alors.data.run_tables import long_runs, wide_runs
 from alors.data.runs import Runs
@@ -288,23 +289,9 @@ class Scenario:
 
         `hidden` is a mask of the cells to forget, or the chance of forgetting each run; then every instance keeps one.
         """
-        mask = self._random_mask(hidden, random_state) if isinstance(hidden, Real) else self._given_mask(hidden)
+        table = self.performance
+        mask = random_mask(table, hidden, random_state) if isinstance(hidden, Real) else given_mask(table, hidden)
         return self.with_runs(self.runs.without(mask))
-
-    def _given_mask(self, mask: Any) -> np.ndarray:
-        if isinstance(mask, pd.DataFrame):
-            mask = rows_for(labelled(mask, "the mask"), self.instances, "the mask").filter(self.algorithms)
-        if np.shape(mask) != self.performance.shape or not np.isin(mask, (0, 1)).all():
-            raise InputError("the mask must have True or False for each instance and algorithm")
-        return np.asarray(mask, bool)
-
-    def _random_mask(self, share: Any, random_state: int | None) -> np.ndarray:
-        if not 0 <= share <= 1:
-            raise InputError(f"the share of runs to hide must be between 0 and 1, not {share}")
-        by_name = np.ix_(self.instances.argsort().argsort(), self.algorithms.argsort().argsort())
-        draws = np.random.default_rng(random_state).random(self.performance.shape)[by_name]
-        draws[self.performance.isna().to_numpy()] = -1
-        return (draws < share) & (draws < draws.max(axis=1, keepdims=True))
 
     def _by_step(self, table: pd.DataFrame | None, what: str) -> pd.DataFrame:
         frame = numeric(labelled(pd.DataFrame(index=self.instances) if table is None else table, what), what)

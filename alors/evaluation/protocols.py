@@ -10,10 +10,11 @@ import pandas as pd
 from alors.data.frames import as_ids
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, warn
+from alors.evaluation.comparison import Comparison
 from alors.evaluation.folds import Split, with_runs
 from alors.evaluation.predictions import Cores, Predictions, predict_fold, require_cores
 from alors.evaluation.references import References
-from alors.evaluation.results import Comparison, Evaluation
+from alors.evaluation.results import Evaluation
 from alors.evaluation.scoring import Plans, read_plans
 from alors.scheduling.plan import Schedule, checked_cores
 from alors.selectors.names import named

@@ -80,11 +80,10 @@ class References:
     def best_default(self) -> pd.DataFrame | None:
         """The scores of the single best among the untuned algorithms, or None if no algorithm is tuned."""
         scenario = self.split.scenario
-        is_tuned = self._ranks_by_mean.columns.isin(
-            list(changes_from_defaults(scenario.configurations, scenario.source))
-        )
-        if is_tuned.all() or not is_tuned.any():
+        tuned = changes_from_defaults(scenario.configurations, scenario.source)
+        if not 0 < len(tuned) < len(scenario.algorithms):
             return None
+        is_tuned = self._ranks_by_mean.columns.isin(list(tuned))
         return self._score_leaders(self._ranks_by_mean + len(is_tuned) * is_tuned)
 
     def _score_leaders(self, ranks: pd.DataFrame) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from alors.data.scenario import Scenario
 from alors.errors import InputError
 from alors.evaluation.metrics import kendall_tau, ndcg, pick_rank, remaining_gap
 from alors.evaluation.references import Doubt, References
-from alors.evaluation.significance import LEVEL, gap_interval, paired_interval
+from alors.evaluation.significance import LEVEL, gap_interval
 from alors.support.text import shown
 
 _DOUBTS = {
@@ -226,46 +226,8 @@ class Evaluation:
         return [on_unknown_runs, *self._references.notes]
 
     def __repr__(self) -> str:
-        by_cores = [_shown_by_cores(self.by_cores)] if self._on_fewer_cores else []
-        return "\n\n".join([shown(self.table), *by_cores, *self.notes, *_speedup_lines(self), self.verdict])
-
-
-@dataclass(frozen=True, repr=False)
-class Comparison:
-    """Several selectors on the same folds. `evaluations` maps each name to its `Evaluation`."""
-
-    evaluations: dict[str, Evaluation]
-
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        """A row per selector. `difference` is its gap less the first one's, with a paired 95% interval."""
-        first, *others = self.evaluations.values()
-        single_best_regret = first.single_best_loss - first.virtual_best_loss
-        rows = [first.table.loc[first.name].to_dict()]
-        for other in others:
-            low, high = paired_interval(other.loss - first.loss, single_best_regret, first.groups)
-            rows.append({**other.table.loc[other.name], "difference": other.gap - first.gap, "low": low, "high": high})
-        table = pd.DataFrame(rows, list(self.evaluations))
-        return pd.concat([first.table.iloc[:1], table, first.table.iloc[2:]]).rename_axis("selector")
-
-    @cached_property
-    def by_cores(self) -> pd.DataFrame:
-        """The gap of each selector, in a column, for each number of cores."""
-        return pd.DataFrame({name: result.by_cores["gap"] for name, result in self.evaluations.items()})
-
-    @property
-    def verdict(self) -> str:
-        """Each selector against the single best, and against the first."""
-        first, *others = self.evaluations.values()
-        lines = [result.verdict for result in self.evaluations.values()]
-        lines += [f"{other.name} {_relation(other, first)} {first.name}." for other in others]
-        return "\n".join(lines)
-
-    def __repr__(self) -> str:
-        notes = dict.fromkeys(note for result in self.evaluations.values() for note in result.notes)
-        by_cores = [_shown_by_cores(self.by_cores)] if len(self.by_cores) > 1 else []
-        speedups = _speedup_lines(*self.evaluations.values())
-        return "\n\n".join([shown(self.table), *by_cores, *notes, *speedups, self.verdict])
+        by_cores = [shown_by_cores(self.by_cores)] if self._on_fewer_cores else []
+        return "\n\n".join([shown(self.table), *by_cores, *self.notes, *speedup_lines(self), self.verdict])
 
 
 def cores_table(evaluations: Iterable[Evaluation]) -> pd.DataFrame:
@@ -284,13 +246,7 @@ def cores_table(evaluations: Iterable[Evaluation]) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, "index").rename_axis("cores")
 
 
-def _relation(one: Evaluation, other: Evaluation) -> str:
-    if one.beats(other):
-        return "is better than"
-    return "is worse than" if other.beats(one) else "cannot be told apart from"
-
-
-def _speedup_lines(*results: Evaluation) -> list[str]:
+def speedup_lines(*results: Evaluation) -> list[str]:
     """One paragraph for runtimes, and none for a quality."""
     if not results[0].speedups:
         return []
@@ -303,5 +259,5 @@ def _speedup_lines(*results: Evaluation) -> list[str]:
     return ["\n".join([*lines, f"That is with {paid} paid, and with the cutoff as the time of a failure."])]
 
 
-def _shown_by_cores(table: pd.DataFrame) -> str:
+def shown_by_cores(table: pd.DataFrame) -> str:
     return shown(table.rename(lambda cores: "1 core" if cores == 1 else f"{cores} cores"))

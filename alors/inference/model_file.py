@@ -41,14 +41,21 @@ def is_model(path: PathLike) -> bool:
 
 def write(contents: Contents, path: PathLike) -> None:
     values = {name: value for name, value in contents.items() if not is_array(name)}
-    description = {"format": _FORMAT, "version": VERSION, "values": values}
+    description = _as_json({"format": _FORMAT, "version": VERSION, "values": values})
     with atomic(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        _write_text(archive, _DESCRIPTION, json.dumps(description, allow_nan=False, default=np.generic.item))
+        _write_text(archive, _DESCRIPTION, description)
         for name in filter(is_array, contents):
             with archive.open(f"arrays/{name}.npy", "w", force_zip64=True) as file:
                 np.save(file, np.ascontiguousarray(contents[name]), allow_pickle=False)
         _check_size(archive, path)
         _write_text(archive, _CHECKSUMS, _checksums(archive))
+
+
+def _as_json(description: dict[str, Any]) -> str:
+    try:
+        return json.dumps(description, allow_nan=False, default=np.generic.item)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"a model file holds only parameters that are text or finite numbers ({error})") from error
 
 
 def _write_text(archive: zipfile.ZipFile, name: str, text: str) -> None:

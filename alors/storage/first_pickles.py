@@ -4,7 +4,7 @@ Each function changes its object in place, and leaves alone whatever a user's su
 """
 
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,6 @@ from alors.completion import Completion
 from alors.data.encoder import Encoder
 from alors.data.objective import DEFAULT_PAR, Objective
 from alors.data.scenario import Scenario
-from alors.errors import InputError
 from alors.evaluation import CompletionEvaluation, Evaluation
 from alors.evaluation.folds import Split
 from alors.evaluation.references import References
@@ -26,27 +25,16 @@ from alors.inference.model import Model
 from alors.inference.predictor import Calibration, Predictor
 from alors.inference.scale import Scale
 from alors.inference.warm_start import Deviation
-from alors.report import Report
 from alors.scheduling.policy import Opening, Policy
 from alors.selectors import Alors, PairwiseForests
 from alors.selectors.baselines import FeatureSelector
 from alors.storage.format_1 import single_runs
 
-_CONTRAST = 0.4
+_CONTRAST = 0.4  # That release had it as a constant of the warm start.
 
 
 class Retired:
     """The attributes of an object of a retired class, until the object that holds it is migrated."""
-
-
-class ReportWithoutFigures(Report):
-    """A report that has its tables, but lacks results that the figures show."""
-
-    def figures(self) -> NoReturn:
-        raise InputError("this report was pickled without its figures: make it again with make_report(report.scenario)")
-
-    def save(self, *arguments: Any, **options: Any) -> NoReturn:
-        self.figures()
 
 
 def migrate(instance: Any) -> None:
@@ -62,7 +50,7 @@ def migrate(instance: Any) -> None:
             weights, biases = _taken(instance, "weights_", "biases_")
             _nearest(instance, Network(weights[0], biases[0], weights[1], biases[1]))
         case Regressor(), {"regressor_": _}:
-            _nearest(instance, vars(instance).pop("regressor_").predict)
+            _nearest(instance, _taken(instance, "regressor_")[0].predict)
         case Alors(), {"_predictor": Retired()}:
             _alors(instance)
         case FeatureSelector(), {"encoder_": Retired()}:
@@ -71,8 +59,6 @@ def migrate(instance: Any) -> None:
             _evaluation(instance)
         case CompletionEvaluation(), {"_unknown": _}:
             _completion_evaluation(instance)
-        case Report(), attributes if "source" not in attributes:
-            object.__setattr__(instance, "__class__", ReportWithoutFigures)
 
 
 def _taken(instance: Any, *names: str) -> list[Any]:
@@ -99,13 +85,14 @@ def _completion(completion: Completion) -> None:
 
 
 def _forest(forest: Forest) -> None:
-    nodes = _taken(forest, "roots_", "children_", "feature_", "threshold_", "leaf_")
+    roots, children, feature, threshold, leaf = _taken(forest, "roots_", "children_", "feature_", "threshold_", "leaf_")
     members, factors = _taken(forest, "members_", "factors_")
-    forest.locator_ = forest.trees_ = Trees(*nodes, *[members.indices, members.indptr, factors])
+    forest.trees_ = Trees(roots, children, feature, threshold, leaf, members.indices, members.indptr, factors)
+    forest.locator_ = forest.trees_
 
 
 def _nearest(cold_start: NeuralNetwork | Regressor, regression: Any) -> None:
-    cold_start.locator_ = Nearest(regression, vars(cold_start).pop("factors_"))
+    cold_start.locator_ = Nearest(regression, _taken(cold_start, "factors_")[0])
 
 
 def _alors(estimator: Alors) -> None:
@@ -118,7 +105,7 @@ def _alors(estimator: Alors) -> None:
         calibration=_calibration(old, objective),
         risk=old.training.risk,
         regret=old.training.risk,
-        mean_loss=(vars(old) | vars(old.training))["mean_loss"],
+        mean_loss=old.training.mean_loss,
         instance_factors=old.training.instance_factors,
         algorithm_factors=old.training.algorithm_factors,
         by_factors=old.by_factors,

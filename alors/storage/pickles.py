@@ -12,6 +12,8 @@ from alors.support.files import PathLike
 # Classes that have another module or name. Apart from these, modules have only lost a leading underscore.
 _MOVED = {
     "alors.diagnostics._portfolio.Portfolio": "alors.diagnostics.Portfolio",
+    "alors.evaluation.results.Comparison": "alors.evaluation.Comparison",
+    "alors.report._report.Report": "alors.storage.earlier_report.EarlierReport",
     "alors.scenario.FeatureStep": "alors.FeatureStep",
     "alors.scenario.Scenario": "alors.Scenario",
     "alors.scheduling.schedule.Schedule": "alors.Schedule",
@@ -64,9 +66,9 @@ class _Unpickler(pickle._Unpickler):
         if isinstance(instance, Scenario):
             vars(instance).update(self.stack.pop())  # Its own `__setstate__` refuses an earlier release's.
         else:
-            pickle._Unpickler.dispatch[pickle.BUILD[0]](self)
+            pickle._Unpickler.dispatch[pickle.BUILD[0]](self)  # type: ignore[arg-type]
         if hasattr(instance, "__dict__"):
             first_pickles.migrate(instance)
             second_pickles.migrate(instance)
 
-    dispatch = pickle._Unpickler.dispatch | {pickle.BUILD[0]: build}
+    dispatch = pickle._Unpickler.dispatch | {pickle.BUILD[0]: build}  # type: ignore[assignment]

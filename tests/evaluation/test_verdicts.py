@@ -72,7 +72,7 @@ def test_a_constant_pick_does_not_win_because_the_single_best_flips_between_fold
     scenario = Scenario(table(times), folds=pd.Series(first_fold, table(times).index))
     result = evaluate_plans(scenario, {instance: ["a0"] for instance in scenario.instances})
     assert result.interval()[1] < 1
-    assert "within the noise of choosing that one on each fold" in result.verdict
+    assert "within the noise of choosing that one in training" in result.verdict
 
 
 def test_completion_gets_no_credit_for_noise():

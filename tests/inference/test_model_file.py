@@ -120,6 +120,12 @@ def test_configurations_source_and_overhead_come_back(tmp_path):
         assert {name: getattr(holder, name) for name in facts} == facts
 
 
+@pytest.mark.parametrize("value", [np.inf, print])
+def test_a_configuration_that_json_cannot_hold_is_refused(value, tmp_path):
+    with pytest.raises(InputError, match="text or finite numbers"):
+        quick().fit(runtime(12, configurations={"a0": {"x": value}})).save(tmp_path / "model")
+
+
 def test_the_last_step_of_a_pipeline_saves(tmp_path):
     pipeline = make_pipeline(StandardScaler(), quick(cutoff=CUTOFF)).fit(*niches(12)[::-1])
     pipeline[-1].save(tmp_path / "model")
@@ -142,7 +148,7 @@ def test_files_since_format_2_give_the_answers_that_they_gave(file, saved_again,
 
 
 def test_what_a_file_holds_changes_only_with_the_format(made, tmp_path):
-    """If this fails, see "Changing the format" in docs/model-file.md."""
+    """If this fails, see "Change what is stored" in docs/architecture.md."""
     for name, model in made.items():
         model.save(tmp_path / name)
     declared = {f"{part}.{entry}" for part, names in layout.LAYOUT.items() for entry in names}

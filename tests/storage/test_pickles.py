@@ -103,16 +103,10 @@ def test_old_results_print_with_a_verdict(opened, case):
     assert result.verdict in repr(result)
 
 
-def test_an_old_report_gives_its_tables_and_says_how_to_get_its_figures(tmp_path):
-    report = loads(OWN["5ee19eb"]["report"][0])
+def test_an_old_report_saves_its_tables_and_makes_its_page_again(opened, tmp_path):
+    report = opened("report")
     report.save_tables(tmp_path)
-    for draw in (report.figures, lambda: report.save(tmp_path / "report.html")):
-        with pytest.raises(InputError, match=r"make_report\(report.scenario\)"):
-            draw()
-
-
-def test_a_report_that_has_all_its_results_is_saved(tmp_path):
-    loads(OWN["a316482"]["report on runtimes"][0]).save(tmp_path / "report.html")
+    report.save(tmp_path / "report.html")
     assert "<img" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
