@@ -63,9 +63,11 @@ def fault_at(text: bytes, position: int, expected: str) -> InputError:
 
 def file_with(text: bytes, ending: str, original: str) -> AbstractContextManager[str]:
     """The path of a file with this text and ending: the original if it will do, or else a temporary one."""
-    with open(original, "rb") as file:
-        suits = original.endswith(ending) and file.read() == text
-    return nullcontext(original) if suits else scratch_file(text, ending)
+    if original.endswith(ending):
+        with open(original, "rb") as file:
+            if file.read() == text:
+                return nullcontext(original)
+    return scratch_file(text, ending)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Graphs in DIMACS form, in Matrix Market's, and as lists of edges."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from alors.features.edge_tables import NUMBER, EdgeTable, Lines
 from alors.features.summaries import numbered
 
 _PROBLEM_LINE = re.compile(r"p\s+([A-Za-z]\w*)\s+(\d{1,18})\s+(\d{1,18})\b")
+_WHOLE_AS_FLOAT = re.compile(r"\d{1,15}\.0+|\d(?:\.\d+)?[eE]\+\d\d?")
 _NO_EDGE_LINE = ("c", "p", "n", "v", "d", "x")  # In DIMACS form: comments, the problem, and facts about vertices.
 
 
@@ -96,7 +98,12 @@ def _named(table: EdgeTable) -> EdgeList:
 
 
 def _numbered_ends(table: EdgeTable) -> tuple[np.ndarray, list[str]]:
-    """The same vertex may be written as 7, 7.0, '7' or, at the end of a pair, 7)."""
-    cells, spellings = numbered(table.ends.ravel().tolist())
-    vertex, labels = numbered([spelling.strip(" \t\"'()[];").removesuffix(".0") for spelling in spellings])
+    cells, spellings = numbered(table.ends.ravel())
+    vertex, labels = numbered(map(_label, spellings))
     return vertex[cells].reshape(-1, 2), labels
+
+
+def _label(spelling: str) -> str:
+    """The same vertex may be written as 7, 7.0, 7e+00, '7' or, at the end of a pair, 7)."""
+    label = unicodedata.normalize("NFKC", spelling).strip(" \t\"'()[];")
+    return f"{float(label):.15g}" if _WHOLE_AS_FLOAT.fullmatch(label) else label
