@@ -87,6 +87,14 @@ class Worker(Child):
         super().__init__(lambda reports: _serve_calls(calls, reports))
         os.close(calls)
 
+    def is_alive(self) -> bool:
+        """Only an answer shows it, since a process that was killed a moment ago still looks alive."""
+        try:
+            pipes.send(self._calls, None)
+            return pipes.receive(self.reports) is None
+        except (BrokenPipeError, EOFError):
+            return False
+
     def begin(self, call: Call, folder: str) -> None:
         pipes.send(self._calls, (call, folder))
 
@@ -101,15 +109,15 @@ def _serve_calls(calls: int, reports: int) -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr = open(2, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
     while True:
-        call, folder = pipes.receive(calls)
-        os.chdir(folder)
-        exit_code = _answer(call, answers)
+        request = pipes.receive(calls)
+        exit_code = _answer(request[0], request[1], answers) if request else None
         sys.stderr.flush()
         pipes.send(reports, exit_code)
 
 
-def _answer(call: Call, answers: int) -> int:
+def _answer(call: Call, folder: str, answers: int) -> int:
     name, argument, keywords = call
+    os.chdir(folder)
     try:
         pipes.write_all(answers, _as_bytes(function_named(name)(argument, **keywords)))
     except (Exception, SystemExit):

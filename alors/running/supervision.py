@@ -127,10 +127,12 @@ class _Supervision:
         return folder
 
     def _live_worker(self) -> Worker:
-        if self._worker and select.select([self._worker.reports], [], [], 0)[0]:  # Between calls, that is its end.
+        if self._worker and not self._worker.is_alive():
             self._dismiss_worker()
             make_empty(self._temporary)
-        self._worker = self._worker or Worker()
+        if self._worker is None:
+            self._worker = Worker()
+            self._worker.is_alive()  # Its start is then not charged to the call.
         return self._worker
 
     def _dismiss_worker(self) -> None:

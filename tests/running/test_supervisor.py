@@ -1,5 +1,6 @@
 """Limits and measurements, on real processes."""
 
+import shutil
 import signal
 import sys
 
@@ -107,3 +108,49 @@ def test_another_system_is_refused(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     with pytest.raises(InputError, match="only on Linux"):
         Supervisor()
+
+
+@pytest.mark.parametrize("life", [0.15, 0.01])
+def test_children_of_a_parent_that_ignores_sigchld_count_towards_the_limit(run, life):
+    source = f"""import os, signal, time
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+for _ in range({round(3 / life)}):
+    ended, alive = os.pipe()
+    if not os.fork():
+        while time.process_time() < {life}: pass
+        os._exit(0)
+    os.close(alive); os.read(ended, 1); os.close(ended)"""
+    assert run(python(source), limit=0.4).end == "cpu"
+
+
+@pytest.mark.parametrize("pipeline", ["{}", "({}) | tail -n 1"])
+def test_an_anytime_solver_has_its_last_word(run, pipeline):
+    solver = f"trap 'echo o 10; exit 0' TERM; echo o 90; {BURN}"
+    outcome = run(pipeline.format(solver), limit=0.1, grace=30, patterns=("^o",))
+    assert (outcome.end, outcome.lines.splitlines()[-1]) == ("cpu", "o 10")
+
+
+def test_half_a_line_of_a_killed_solver_is_not_read(run):
+    outcome = run(f"trap '' TERM; printf 'o 950\\no 9'; {BURN}", limit=0.05, grace=0.05, patterns=("^o",))
+    assert (outcome.lines, outcome.is_cut_off) == ("o 950\n", True)
+
+
+def test_a_deadline_counts_the_clock(run):
+    assert run("sleep 1000", deadline=0.05).end == "deadline"
+
+
+@pytest.mark.skipif(not shutil.which("java"), reason="needs Java")
+def test_a_jvm_sizes_its_heap_by_the_memory_limit(run):
+    outcome = run("java -XX:+PrintFlagsFinal -version", memory=400 << 20, patterns=(" MaxHeapSize ",))
+    assert 200 << 20 < int(outcome.lines.split()[3]) < 400 << 20
+
+
+def test_a_mirror_gives_the_files_and_keeps_what_a_job_writes_to_itself(run, tmp_path):
+    (tmp_path / "out").mkdir()
+    for name in ("stale.tmp", "out/stale.tmp"):
+        (tmp_path / name).write_text("old ")
+    script = "cat stale.tmp out/stale.tmp new; echo new | tee stale.tmp out/stale.tmp new > /dev/null"
+    assert [run(script, working_folder="mirror").stdout for _ in range(2)] == ["old old "] * 2
+    assert sorted(file.read_text() for file in tmp_path.rglob("*") if file.is_file()) == ["old "] * 2
+    (tmp_path / "stale.tmp").write_text("edited")
+    assert run("cat stale.tmp", working_folder="mirror").stdout == "edited"
