@@ -22,14 +22,12 @@ from alors.support.text import write_table
 def complete(scenario: Scenario, output: Path, uncertainty: bool, as_json: bool, seed: int) -> None:
     """Fill in the runs that were never made, with their expected values."""
     with working("completing"):
-        model = Bayesian(random_state=seed).fit(scenario)
+        model = Bayesian(random_state=seed).fit(scenario.absolute())
     known = scenario.loss.notna().to_numpy()
     write_table(model.uncertainty().assign(known=known.ravel()) if uncertainty else model.complete(), output)
     objective = scenario.objective
     counts = {"known": known.sum(), "filled": (~known).sum()}
     unit = f" Values are {objective.score_name}: a failure is {objective.penalty:g}." if objective.is_runtime else ""
-    if objective.relative:
-        unit = " Values are relative differences from each instance's best."
     note(f"Wrote {output}: {counts['known']:,} cells were known, and {counts['filled']:,} were filled in.{unit}")
     if as_json:
         echo_json({"output": str(output), **counts})

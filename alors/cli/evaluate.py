@@ -166,6 +166,7 @@ def _selector_json(result: Evaluation) -> dict[str, Any]:
         "interval": result.interval(),
         "beats_single_best": result.beats_single_best,
         "speedups": result.speedups,
+        "speedups_per_call": result.speedups_per_call,
         "unknown": result.unknown,
         "notes": result.notes,
         "by_cores": result.by_cores.reset_index(),

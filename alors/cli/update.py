@@ -41,10 +41,10 @@ def update(model_path: Path, runs: str, features: str | None, output: Path, as_j
     model = Alors.load(model_path)
     before = model.scenario_
     given = _read_runs(runs, before)
-    described = load_features(features, categorical=model.model_.names.categories) if features else given.features
+    described = load_features(features, categorical=model.model_.names.categories) if features else None
     new_algorithms = given.algorithms.difference(before.algorithms, sort=False)
     with working("fitting"):
-        model.update(given, described if described.shape[1] else None, _described(new_algorithms, given))
+        model.update(given, described, _described(new_algorithms, given))
         model.save(output)
     _tell(before, model.scenario_, output, as_json)
 

@@ -10,6 +10,7 @@ from alors.data.frames import feature_table, numeric
 from alors.data.objective import Objective
 from alors.data.runs import Runs, Status
 from alors.data.scenario import Scenario
+from alors.data.sources import merged_sources, replaced_algorithms
 from alors.errors import InputError, listing, require_known, warn
 
 
@@ -18,13 +19,15 @@ def extended(
 ) -> Scenario:
     """New instances and algorithms come last. An algorithm is new only if `algorithm_features` has a row for it.
 
-    `origin` is the scenario that the runs come from, if they come from one.
+    `origin` is the scenario that the runs come from, if any. If it shows that a solver was replaced, the old runs go.
     """
     instances = scenario.instances.union(features.index, sort=False).union(runs.instances, sort=False)
     instances = instances.rename("instance")
     algorithms = scenario.algorithms.union(algorithm_features.index, sort=False).rename("algorithm")
     require_known(runs.algorithms, algorithms, "algorithm (name a new one in algorithm_features)")
     old = scenario.runs.reindexed(instances, algorithms)
+    if origin is not None:
+        old = old[~algorithms.isin(replaced_algorithms(scenario.source, origin.source))[old.column]]
     all_runs = _combined(old, runs.reindexed(instances, algorithms), scenario.objective)
     if not scenario.features.empty and len(bare := instances.difference([*scenario.instances, *features.index])):
         warn(f"{listing(bare)} joins the training instances without features; check the name if it should be known")
@@ -74,17 +77,19 @@ def _places(*keys: np.ndarray) -> np.ndarray:
 
 def _take_facts(grown: Scenario, origin: Scenario) -> None:
     """What the new runs' scenario has measured or recorded takes the place of guesses."""
-    steps = origin.feature_costs.columns.intersection(list(grown.steps))
-    measured = steps[origin.feature_costs[steps].any()]
-    grown.feature_costs.loc[origin.instances, measured] = origin.feature_costs[measured]
-    grown.presolved.loc[origin.instances, steps] |= origin.presolved[steps]
+    for name, step in grown.steps.items():
+        # Steps of other names stand for this one as far as they give its features.
+        giving = [other for other, theirs in origin.steps.items() if set(theirs.provides) & set(step.provides)]
+        alike = [name] if name in origin.steps else giving
+        if (costs := origin.feature_costs[alike].sum(axis=1)).any():
+            grown.feature_costs.loc[origin.instances, name] = costs
+        grown.presolved.loc[origin.instances, name] |= origin.presolved[alike].any(axis=1)
     if grown.groups is not None and origin.groups is not None:
         grown.groups = origin.groups.astype(str).combine_first(grown.groups.astype(str))
     if changed := [name for name, own in origin.configurations.items() if grown.configurations.get(name, own) != own]:
         raise InputError(f"{listing(changed)} has other parameters than in the model; learn anew with fit")
     grown.configurations = grown.configurations | origin.configurations
-    first_reading = {key: value for key, value in grown.source.items() if key == "reading"}
-    grown.source = grown.source | origin.source | first_reading
+    grown.source = merged_sources(grown.source, origin.source)
     grown.overhead = origin.overhead or grown.overhead
 
 

@@ -257,6 +257,12 @@ class Scenario:
         changed.par = Objective.checked(self.cutoff, self.maximize, par).par
         return changed.with_runs(self.runs)
 
+    def absolute(self) -> "Scenario":
+        """The same scenario with its own values as losses. Only there can a missing run be better than the best."""
+        changed = copy.copy(self)
+        changed.relative = False
+        return changed
+
     def subset(self, instances: Iterable[Any]) -> "Scenario":
         """The same scenario on these instances alone, in this order."""
         ids = as_ids([instances] if isinstance(instances, str) else instances)

@@ -12,6 +12,7 @@ from alors.data.copies import find_copies, find_copies_across, instance_groups, 
 from alors.data.frames import labels_for
 from alors.data.leaks import refuse_runs_among_features
 from alors.data.scenario import Scenario
+from alors.data.sources import distrusted, seen_by_the_search
 from alors.errors import InputError, listing, require_type
 
 DEFAULT_FOLDS = 10
@@ -73,9 +74,7 @@ class Split:
     @property
     def seen_by_the_search(self) -> pd.Series:
         """For each instance of `scenario`, whether it or a copy helped to choose the configurations."""
-        seen = [
-            name for part in (self.scenario, self.training) for name in part.source.get("search", {}).get("seen", [])
-        ]
+        seen = [*seen_by_the_search(self.scenario.source), *seen_by_the_search(self.training.source)]
         return self.copies.isin([*self.copies.filter(seen), *self._copies_in_training.filter(seen)])
 
     def beyond_the_search(self) -> "Split":
@@ -138,9 +137,17 @@ class ScenarioFolds(BaseCrossValidator):
             yield X.instances.get_indexer(split.safe_instances(tested)), X.instances.get_indexer(tested)
 
 
-def with_runs(scenario: Scenario) -> Scenario:
-    """The scenario without the instances that have no runs."""
+def trusted(scenario: Scenario) -> Scenario:
+    """The scenario without the algorithms that solving would not use, because they were shown wrong."""
     require_type(scenario, Scenario, "a Scenario, as the functions of aslib_loaders return it")
+    if not (unused := distrusted(scenario.source, scenario.algorithms)):
+        return scenario
+    return scenario.with_runs(scenario.runs.reindexed(scenario.instances, scenario.algorithms.drop(unused)))
+
+
+def with_runs(scenario: Scenario) -> Scenario:
+    """The scenario without distrusted algorithms, and without the instances that have no runs."""
+    scenario = trusted(scenario)
     has_runs = scenario.performance.notna().any(axis=1)
     if not has_runs.any():
         raise InputError("there are no runs to score; suggest tells which to make first")

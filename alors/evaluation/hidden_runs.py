@@ -200,7 +200,7 @@ class _Experiment:
     def trial(self, share: float, repeat: int, seed: int) -> tuple[dict[str, Any], pd.DataFrame]:
         """The figures of one completion, and a row for each instance."""
         visible = self._hidden_alike(share, seed)
-        model = seeded(self.completion, seed).fit(visible)
+        model = seeded(self.completion, seed).fit(visible.absolute())
         predicted = self.scenario.sign * model.complete()
         column_means = visible.loss.fillna(pd.Series(mean_losses(visible), visible.algorithms))
         picks = self._picks(predicted, column_means)
@@ -246,7 +246,7 @@ class _Experiment:
 
     def _calibration(self, uncertainty: pd.DataFrame, visible: Scenario) -> dict[str, float]:
         """The intervals' coverage, and the mean distance between promised and real success in bins of the chance."""
-        loss = self.scenario.loss
+        loss = self.scenario.absolute().loss
         hidden = (visible.loss.isna() & loss.notna()).to_numpy()
         if not hidden.any():
             return {"coverage": np.nan, "calibration_error": np.nan}

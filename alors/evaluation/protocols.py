@@ -11,7 +11,7 @@ from alors.data.frames import as_ids
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, warn
 from alors.evaluation.comparison import Comparison
-from alors.evaluation.folds import Split, with_runs
+from alors.evaluation.folds import Split, trusted, with_runs
 from alors.evaluation.predictions import Cores, Predictions, predict_fold, require_cores
 from alors.evaluation.references import References
 from alors.evaluation.results import Evaluation
@@ -99,7 +99,9 @@ def compare(
     cores = checked_cores(cores)
     entrants = selectors_by_name(selectors)
     known = with_runs(scenario)
-    given = {name: read_plans(entry, scenario) for name, entry in entrants.items() if isinstance(entry, Mapping)}
+    given = {
+        name: read_plans(entry, trusted(scenario)) for name, entry in entrants.items() if isinstance(entry, Mapping)
+    }
     for plans in given.values():
         require_cores(plans, cores)
     wanted = _planned_instances(scenario, list(given.values()), all_needed=train is not None)

@@ -8,6 +8,7 @@ import pandas as pd
 from alors.data.configurations import changes_from_defaults
 from alors.data.encoding import warn_of_outliers
 from alors.data.leaks import refuse_runs_among_features
+from alors.data.sources import shown_wrong
 from alors.errors import InputError, listing, warn
 from alors.evaluation.folds import Split
 from alors.evaluation.missing_runs import why_missing
@@ -145,6 +146,9 @@ class References:
     def notes(self) -> list[str]:
         """What a reader must know of the data in order to trust the figures."""
         notes = [self._note_on_stopped_runs(), self._note_on_bias(), self._note_on_copies(), self._note_on_search()]
+        scenario = self.split.scenario
+        if unused := [name for name in shown_wrong(scenario.source) if name not in scenario.algorithms]:
+            notes.append(f"Left out, because of wrong answers that no check would catch: {listing(unused)}.")
         if self.without_runs:
             notes.append(f"Instances with no runs at all were not scored: {self.without_runs}.")
         return [note for note in notes if note]

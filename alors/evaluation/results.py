@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from alors.data.scenario import Scenario
+from alors.data.sources import start_up
 from alors.errors import InputError
 from alors.evaluation.metrics import kendall_tau, ndcg, pick_rank, remaining_gap
 from alors.evaluation.references import Doubt, References
@@ -104,14 +105,23 @@ class Evaluation:
 
         The selector pays for its features and its overhead, and a run that fails takes the cutoff.
         """
+        return self._speedups(0.0)
+
+    @property
+    def speedups_per_call(self) -> dict[str, float]:
+        """For a portfolio's runtimes: the `speedups` if each instance pays for starting `alors solve`."""
+        seconds = start_up(self.scenario.source)
+        return self._speedups(seconds - self.scenario.overhead) if seconds else {}
+
+    def _speedups(self, delay: float) -> dict[str, float]:
         objective = self.scenario.objective
         if not objective.is_runtime:
             return {}
 
         def time(scores: pd.DataFrame) -> float:
-            return float((scores["loss"] - (1 - scores["solved"]) * (objective.penalty - objective.time_limit)).sum())
+            return float((scores["loss"] - (1 - scores["solved"]) * (objective.penalty - objective.time_limit)).mean())
 
-        ours = time(self._ours)
+        ours = time(self._ours) + delay
         return {name: time(scores) / ours if ours else np.nan for name, scores in self._rivals.items()}
 
     @cached_property
@@ -211,7 +221,17 @@ class Evaluation:
         if self._doubt is not None:
             return f"{name} {_DOUBTS[self._doubt]} ({figures})."
         closed = "over 99%" if 0 < gap < 0.01 else f"{1 - gap:.0%}"
-        return f"{name} beats the single best: it closes {closed} of the gap to the virtual best ({figures})."
+        win = f"{name} beats the single best: it closes {closed} of the gap to the virtual best ({figures})."
+        return win + self._on_start_up
+
+    @property
+    def _on_start_up(self) -> str:
+        if not (per_call := self.speedups_per_call.get("single best")):
+            return ""
+        warm = self.speedups["single best"]
+        both = f"It is {warm:.2f} times as fast in a warm Solver, and {per_call:.2f} with one alors solve per instance"
+        only_warm = ", so only a warm Solver, or one call for many instances, saves time" if per_call < 1 < warm else ""
+        return f" {both}{only_warm}."
 
     @property
     def notes(self) -> list[str]:

@@ -149,6 +149,8 @@ class Model:
         if (far := query.far[positions].any(axis=1, keepdims=True)).any():
             centre = cells.scale.failure_score if self.objective.is_runtime else 0.0
             cells = cells.mixed(Belief.gaussian(cells.scale, np.full((1, 1), centre), _VAGUE_SD), _DOUBT * far)
+        if self.objective.relative:
+            cells = replace(cells, loss=cells.loss.clip(0, 1))
         return Prediction(predictor.rows, weights, cells, risk)
 
     def _no_runs(self) -> Belief:

@@ -11,6 +11,7 @@ from alors.completion.observations import Observations
 from alors.completion.uncertainty import row_per_cell, uncertainty_tables
 from alors.data.encoding import numbers_and_words
 from alors.data.runs import Runs
+from alors.data.sources import distrusted
 from alors.errors import InputError, listing, require_known, warn
 from alors.inference.belief import Belief
 from alors.inference.model import Model, Query
@@ -63,7 +64,12 @@ class Advice:
         return row_per_cell({name: self._labelled(table) for name, table in tables.items()})
 
     def schedule(self, cores: int = 1) -> dict[str, Schedule]:
-        plans = self.model.plans(self.query, has_features=self.has_features, cores=cores)
+        model, query = self.model, self.query
+        if self._distrusted:
+            model = model.without(self._distrusted)
+            kept = ~self._algorithms.isin(self._distrusted)
+            query = replace(query, runs=None if query.runs is None else query.runs[:, kept])
+        plans = model.plans(query, has_features=self.has_features, cores=cores)
         return dict(zip(self.instances, plans, strict=True))
 
     def suggest(self, n: int | None, budget: float | None, costs: Any, keeps_limits: bool = False) -> pd.DataFrame:
@@ -83,7 +89,13 @@ class Advice:
         risk = self._empty_table()
         for positions, prediction in self.model.predictions(self.query):
             risk[positions] = prediction.risk
+        risk[:, self._algorithms.isin(self._distrusted)] = np.inf
         return risk
+
+    @property
+    def _distrusted(self) -> list[str]:
+        """These rank last, and are in no plan."""
+        return distrusted(self.model.source, self.model.names.algorithms)
 
     @property
     def _algorithms(self) -> pd.Index:

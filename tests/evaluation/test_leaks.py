@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 import pytest
-from made_scenarios import CUTOFF, niches, runtime, table
+from made_scenarios import CUTOFF, niches, quick, runtime, table
 from sklearn.neighbors import KNeighborsRegressor
 
 from alors import DataWarning, InputError, Scenario, evaluate, evaluate_completion
@@ -116,3 +116,19 @@ def test_the_selector_alone_pays_the_overhead():
     result = evaluate(Scenario(times, features[["f0"]], cutoff=CUTOFF, overhead=3), "sunny", folds=2)
     assert set(result.loss) == {5} and set(result.single_best_loss) == {2, 1000}
     assert result.speedups == {"single best": pytest.approx(result.single_best_loss.clip(upper=CUTOFF).mean() / 5)}
+
+
+@pytest.mark.parametrize(("seconds", "only_warm"), [(1.0, False), (500.0, True)])
+def test_the_verdict_on_a_portfolio_allows_for_starting_the_command(seconds, only_warm):
+    result = evaluate(runtime(source={"portfolio": {"start_up": seconds}}), quick(), folds=2)
+    assert result.beats_single_best and result.speedups_per_call["single best"] < result.speedups["single best"]
+    assert ("only a warm Solver" in result.verdict) == only_warm
+
+
+def test_a_distrusted_solver_is_neither_scored_nor_advised():
+    scenario = runtime(source={"portfolio": {"distrusted": ["a0"]}})
+    result = evaluate(scenario, "sunny", folds=2)
+    assert list(result.scenario.algorithms) == ["a1", "a2"] and "catch: 'a0'" in str(result)
+    model = quick().fit(scenario)
+    assert set(model.rank(scenario.features)["a0"]) == {3}
+    assert "a0" not in str(model.schedule(scenario.features[:1], {"a1": 60}, cores=3)["i000"])

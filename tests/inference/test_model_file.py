@@ -167,6 +167,14 @@ def test_a_file_of_format_1_is_fitted_again_with_its_data_and_parameters(made, n
     assert_frame_equal(old.predict(NEW), new.predict(NEW))
 
 
+def test_a_file_of_format_2_tells_whose_answers_were_wrong(tmp_path):
+    path = tmp_path / "model"
+    path.write_bytes((FOLDER / "format-2" / "default.alors").read_bytes())
+    column = np.load(io.BytesIO(members(path)["arrays/runs.column.npy"]))
+    rewrite(path, {"arrays/runs.status.npy": npy(5 * (column > 0)), "arrays/runs.answer.npy": npy(-(column // 2))})
+    assert model_file.load_model(path).source == {"portfolio": {"wrong": ["a1"]}}
+
+
 def test_a_file_of_format_1_keeps_its_repetitions():
     scenario = Alors.load(FOLDER / "format-1-repetitions.alors").scenario_
     assert scenario.repetitions["value"].tolist() == [1, 3, np.inf]

@@ -6,7 +6,7 @@ from made_scenarios import quick, table
 from numpy import inf, nan
 from numpy.testing import assert_allclose
 
-from alors import Alors, InputError, Scenario, evaluate
+from alors import Alors, InputError, Scenario, evaluate, evaluate_completion
 
 
 def two_scales(sign=1, **options):
@@ -62,6 +62,14 @@ def test_the_only_run_on_a_new_instance_is_not_taken_for_its_best():
     assert model.recommend(runs={"a1": 500.0}).item() == "a0"
     assert model.recommend(runs={"a1": 500.0, "a0": 600.0}).item() == "a1"
     assert model.find_best(lambda instance, algorithm, limit: {"a0": 9.0, "a1": 7.0}[algorithm], n=2).value == 7
+
+
+def test_completion_finds_runs_that_are_better_than_the_best_visible_one():
+    rng = np.random.default_rng(0)
+    x = rng.random((150, 1))
+    values = 10 ** rng.uniform(1, 3, (150, 1)) * np.hstack([1 + x, 2 - x, 1.8 + 0 * x, 1.9 + 0 * x])
+    result = evaluate_completion(Scenario(table(values), table(x, columns="f"), relative=True), shares=[0.5], repeats=1)
+    assert result.beats_column_means
 
 
 def test_a_runtime_is_not_relative():
