@@ -48,18 +48,14 @@ class Recorded:
         return float(np.median(costs[costs < 1])) if costs.min() < 1 else 1.0
 
     def safe_saving(self, paid_gains: np.ndarray, free_gains: np.ndarray) -> np.ndarray:
-        """The `saving`, less one standard error of the paid gains."""
+        """What some changes to a plan gain by avoiding feature costs, less one standard error.
+
+        The gains are given with the steps paid for, and with the steps free, and their first axis is that of the
+        instances. A change that relies less on the features may seem to gain even when they are free, but that is
+        mostly the luck of a few instances, so it is not counted.
+        """
         order = np.argsort(self.groups, kind="stable")
         starts = np.unique(self.groups[order], return_index=True)[1]
         group_sums = np.add.reduceat((paid_gains - paid_gains.mean(axis=0))[order], starts)
         error = np.sqrt((group_sums**2).sum(axis=0)) / len(paid_gains)
-        return saving(paid_gains, free_gains) - error
-
-
-def saving(paid_gains: np.ndarray, free_gains: np.ndarray) -> np.ndarray:
-    """What some changes to a plan gain by avoiding feature costs. The first axis is that of the instances.
-
-    The gains are given with the steps paid for, and with the steps free. A change that relies less on the features may
-    seem to gain even when they are free, but that is mostly the luck of a few instances, so it is not counted.
-    """
-    return paid_gains.mean(axis=0) - np.maximum(free_gains.mean(axis=0), 0)
+        return paid_gains.mean(axis=0) - np.maximum(free_gains.mean(axis=0), 0) - error

@@ -1,57 +1,63 @@
 """Which feature steps are worth their cost."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from alors.data.steps import FeatureStep, with_prerequisites
 from alors.scheduling.chances import soft_loss
-from alors.scheduling.costs import Recorded, saving
+from alors.scheduling.costs import Recorded
 from alors.scheduling.plan import Action
 
-# As a share of the gap between the single best and the virtual best. Held-out picks cannot resolve less.
-_NEGLIGIBLE = 0.03
-_MOST_SETS = 4  # Each set takes a trial fit.
+# As a share of the selector's loss. Held-out picks cannot resolve less, and more features are then the better bet.
+_NEGLIGIBLE = 0.01
+_MOST_TRIED = 4  # Each step that is tried takes a trial fit.
 
 
 def steps_that_pay(
     recorded: Recorded, steps: Mapping[str, FeatureStep], par: float, picks_with: Callable[[list[str]], np.ndarray]
 ) -> list[str]:
-    """The set of steps with which held-out picks do best, its cost paid. `picks_with` gives a set's held-out picks.
+    """The steps with which held-out picks do best, their cost paid. `picks_with` gives a set's held-out picks.
 
-    Fewer steps are taken only for the cost that they save, and none at all only if that saving is clear.
+    From the dearest down, a step is dropped, with those that need it, if the picks do better without. The last ones are
+    given up only if that saving is clear.
     """
-    sets = step_sets(recorded, steps, par)[::-1]
-    if len(sets) == 1:
-        return sets[0]
-    lanes = [(names, [Action(picks_with(names))]) for names in sets]
-    records = recorded, recorded.with_free_steps()
-    finishes = np.array([np.column_stack([record.finish(*lane) for lane in lanes]) for record in records])
-    losses = soft_loss(finishes, par)
-    savings = saving(*(losses[:, :, :1] - losses))
-    best = max((place for place, names in enumerate(sets) if names), key=lambda place: savings[place])
-    if not sets[-1] and recorded.safe_saving(*(losses[:, :, best] - losses[:, :, -1])) > 0:
-        return []
-    return sets[best]
+    trials = _StepTrials(recorded, par, picks_with)
+    kept = with_prerequisites(steps, steps)
+    needs = {step: with_prerequisites([step], steps) for step in steps}
+    dearest = sorted(steps, key=lambda step: (-trials.price(needs[step]), -len(needs[step]), step))
+    for dropped in dearest[:_MOST_TRIED]:
+        fewer = [step for step in kept if dropped not in needs[step]]
+        if fewer and trials.is_better(fewer, kept):
+            kept = fewer
+    return [] if recorded.safe_saving(*(trials.losses(kept) - trials.losses([]))) > 0 else kept
 
 
-def step_sets(recorded: Recorded, steps: Mapping[str, FeatureStep], par: float) -> list[list[str]]:
-    """Growing sets of steps, cheapest first, from none to all.
+@dataclass(frozen=True)
+class _StepTrials:
+    recorded: Recorded
+    par: float
+    picks_with: Callable[[list[str]], np.ndarray]
+    _losses: dict[tuple[str, ...], np.ndarray] = field(default_factory=dict)
 
-    A set is left out where the next one costs hardly more: data could not tell them apart, and more features are the
-    better bet. The price of a set is what it would cost a selector that is always right.
-    """
-    virtual_best = replace(recorded, times=recorded.times.min(axis=1, keepdims=True))
+    def price(self, steps: list[str]) -> float:
+        """The mean loss of a selector that pays for these steps and is always right."""
+        virtual_best = replace(self.recorded, times=self.recorded.times.min(axis=1, keepdims=True))
+        return float(soft_loss(virtual_best.finish(steps, [Action(0)]), self.par).mean())
 
-    def price(names: Sequence[str]) -> float:
-        return float(soft_loss(virtual_best.finish(names, [Action(0)]), par).mean())
+    def losses(self, steps: list[str]) -> np.ndarray:
+        """2 × instances: the losses of the held-out picks, with these steps paid for and with them free."""
+        if tuple(steps) not in self._losses:
+            picks = [Action(self.picks_with(steps))]
+            finishes = [record.finish(steps, picks) for record in (self.recorded, self.recorded.with_free_steps())]
+            self._losses[tuple(steps)] = soft_loss(np.array(finishes), self.par)
+        return self._losses[tuple(steps)]
 
-    gap = soft_loss(recorded.times, par).mean(axis=0).min() - price([])
-    order = sorted(steps, key=lambda step: (price(with_prerequisites([step], steps)), step))
-    chain = [with_prerequisites(order[:size], steps) for size in range(len(order) + 1)]
-    kept = [chain[-1]]
-    for names in reversed(chain[:-1]):
-        if price(kept[0]) - price(names) > _NEGLIGIBLE * gap:
-            kept.insert(0, names)
-    return kept if len(kept) <= _MOST_SETS else [*kept[: _MOST_SETS - 1], kept[-1]]
+    def is_better(self, fewer: list[str], more: list[str]) -> bool:
+        """Whether fewer steps save a cost that matters, and more than their picks lose."""
+        paid = self.losses(more)[0]
+        is_solvable = self.recorded.times.min(axis=1) <= 1
+        if self.price(more) - self.price(fewer) <= _NEGLIGIBLE * (paid * is_solvable).mean():
+            return False
+        return bool(self.losses(fewer)[0].mean() < paid.mean())

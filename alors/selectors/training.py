@@ -28,6 +28,7 @@ from alors.selectors.calibration import calibrated_like, featureless_predictor, 
 from alors.selectors.margin import with_margin
 
 _TRIAL_TREES = 60  # Trials give only a few numbers, for which a small forest is enough.
+_STEP_TREES = 40  # Several sets of feature steps are tried, so their forests are smaller still.
 _MOST_TRIAL_ROWS = 10_000  # More would hardly change the calibration.
 
 
@@ -95,7 +96,7 @@ class Training:
 
     def _trial_picks(self, steps: list[str]) -> np.ndarray:
         """Each instance's held-out pick under a small forest on these steps."""
-        _, predictor, held_out = self._fit(steps, Forest(n_trees=_TRIAL_TREES, random_state=self.seed))
+        _, predictor, held_out = self._fit(steps, Forest(n_trees=_STEP_TREES, random_state=self.seed))
         if held_out is None:
             return np.full(len(self.groups), predictor.mean_loss.argmin())
         return with_margin(predictor, held_out).local_risk(held_out).argmin(axis=1)

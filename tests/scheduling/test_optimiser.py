@@ -6,7 +6,7 @@ from numpy import inf
 
 from alors.data.objective import Objective
 from alors.scheduling.chances import penalised, risk
-from alors.scheduling.costs import Recorded, saving
+from alors.scheduling.costs import Recorded
 from alors.scheduling.plan import Action
 from alors.scheduling.player import Replay, play_lanes
 from alors.scheduling.policy import Opening, Policy
@@ -68,7 +68,11 @@ def test_keeping_some_algorithms_renumbers_and_drops_presolvers():
 
 def test_a_gain_that_needs_no_feature_cost_is_no_saving():
     paid = np.array([[3.0, 3.0, 3.0]])
-    assert saving(paid, np.array([[0.0, 2.0, -2.0]])).tolist() == [3, 1, 3]
+    assert Recorded(np.ones((1, 1)), {}, {}, np.zeros(1)).safe_saving(paid, np.array([[0.0, 2.0, -2.0]])).tolist() == [
+        3,
+        1,
+        3,
+    ]
 
 
 def test_related_instances_count_as_one_piece_of_evidence():

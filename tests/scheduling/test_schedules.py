@@ -6,7 +6,7 @@ import pytest
 from made_scenarios import CUTOFF, niches, quick, runtime, table, winners, with_steps
 from numpy import inf
 
-from alors import Scenario, Schedule, evaluate, evaluate_plans
+from alors import FeatureStep, Scenario, Schedule, evaluate, evaluate_plans
 
 
 def mean_loss(scenario, plans):
@@ -92,6 +92,21 @@ def test_steps_are_taken_only_where_they_pay(costs, steps):
     model = quick().fit(with_steps(runs + 40, features, costs))
     assert model.feature_steps_ == steps
     assert {plan.steps for plan in model.schedule(features).values()} == {tuple(steps)}
+
+
+def test_a_cheap_step_that_does_not_help_is_dropped_although_the_gain_is_far_larger():
+    """The winners take 3 s and the single best about 360 s. The idle step costs less than the telling one."""
+    runs, features = niches(90)
+    steps = {"telling": FeatureStep(("f0",)), "idle": FeatureStep(("f1",))}
+    costs = pd.DataFrame({"telling": 2.0, "idle": 1.0}, runs.index)
+    scenario = Scenario(runs, features, cutoff=CUTOFF, steps=steps, feature_costs=costs)
+    assert quick().fit(scenario).feature_steps_ == ["telling"]
+
+
+def test_a_dominant_algorithm_runs_alone_however_cheap_the_features_are():
+    runs, features = niches(60)
+    scenario = with_steps(runs.assign(a1=runs.min(axis=1) / 2), features, [0.001, 0.001])
+    assert set(quick().fit(scenario).schedule(features).values()) == {Schedule(main="a1")}
 
 
 def test_a_telling_step_brings_its_useless_prerequisite():
