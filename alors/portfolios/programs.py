@@ -156,7 +156,7 @@ class FunctionProgram(NamedTuple):
 
     @property
     def setup(self) -> Call:
-        return "alors.running.children:load_function", self.name, {"folder": str(self.folder)}
+        return "alors.running.calls:load_function", self.name, {"folder": str(self.folder)}
 
     def job(self, job: Job, inputs: Inputs) -> Job:
         return job._replace(call=(self.name, inputs.instance, dict(inputs.values)))

@@ -1,6 +1,7 @@
 """The account of one job: the time and memory that its processes have used, and which of them have ended."""
 
 import os
+import resource
 import time
 
 from alors.running import process_tree
@@ -69,7 +70,8 @@ class Meter:
             self._seen.pop(pid, None)
             self._time_of_ended += used.ru_utime + used.ru_stime
             self.time = max(self.time, self._time_of_ended)
-            self.memory = max(self.memory, 1024 * used.ru_maxrss)
+            if used.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:  # A program starts with our peak.
+                self.memory = max(self.memory, 1024 * used.ru_maxrss)
             self.exit_codes[pid] = os.waitstatus_to_exitcode(status)
 
     def kill_all(self) -> None:

@@ -40,8 +40,8 @@ class Stream:
         found = {line for matches in self._matches for line in (*matches.first, *matches.last)}
         return "".join(f"{text}\n" for _, text in sorted(found))
 
-    def read(self) -> None:
-        """Take in a chunk. Call it when the pipe is readable, or when nothing writes any more."""
+    def read(self) -> int:
+        """Take in a chunk, and return its size. Call it when the pipe is readable, or when nothing writes any more."""
         try:
             chunk = os.read(self._pipe, _CHUNK_BYTES)
         except BlockingIOError:  # An idle worker, or a process outside the tree, still holds the pipe.
@@ -51,8 +51,9 @@ class Stream:
         self._tail = (self._tail + chunk)[-self._kept :]
         if self._copy:
             self._copy.write(chunk)
-        if self._matches:
+        if self._matches and chunk:
             self._search(chunk)
+        return len(chunk)
 
     def read_rest(self, *, is_cut_off: bool = False) -> None:
         """Of a program that was killed, a last line without its end may be half a number, and is not searched."""

@@ -13,9 +13,10 @@ from contextlib import ExitStack
 from typing import NoReturn
 
 from alors.running import pipes, process_tree
-from alors.running.children import Child, Worker, set_up, start_program
+from alors.running.calls import Worker, set_up
 from alors.running.folders import Mirror, make_empty
 from alors.running.jobs import KEPT_BYTES, Call, Job, Outcome
+from alors.running.launching import Launcher, Process
 from alors.running.meter import Meter
 from alors.running.output import Stream
 from alors.running.watch import Watch
@@ -76,6 +77,7 @@ class _Supervision:
         self._worker: Worker | None = None
         self._temporary = os.environ["TMPDIR"] = os.path.join(scratch, "temporary")  # So a killed job leaves no file.
         make_empty(self._temporary)
+        self._launcher = Launcher()
 
     def answer(self, replies: int) -> NoReturn:
         while True:
@@ -103,11 +105,11 @@ class _Supervision:
                 worker = self._live_worker()
                 meter = Meter(job.memory)
                 worker.begin(job.call, folder)
-                child: Child = worker
+                child: Process | Worker = worker
             else:
                 make_empty(self._temporary)
                 meter = Meter(job.memory)
-                child = start_program(job, folder)
+                child = self._launcher.start(job, folder)
                 resources.callback(child.close)
             copy = resources.enter_context(open(job.copy, "wb")) if job.copy else None
             streams = Stream(child.stdout, job.kept, job.patterns, copy), Stream(child.stderr, KEPT_BYTES)

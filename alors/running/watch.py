@@ -6,8 +6,9 @@ import time
 from contextlib import suppress
 
 from alors.running import pipes, process_tree
-from alors.running.children import Child
+from alors.running.calls import Worker
 from alors.running.jobs import Job, Outcome
+from alors.running.launching import Process
 from alors.running.meter import LONGEST_PAUSE, Meter
 from alors.running.output import Stream
 
@@ -15,6 +16,8 @@ _SHORTEST_PAUSE = 0.002
 # A run ends when it has slept for its limit and this many seconds, which allow for a slow disk. Time spent waiting
 # for a core is not sleep, so a loaded machine causes no timeouts.
 _SLEEP_ALLOWANCE = 2.0
+_TRICKLE_BYTES = 1024
+_REST = 0.01
 _TIME_LIMITS = ("cpu", "sleep", "deadline")
 
 
@@ -22,7 +25,13 @@ class Watch:
     """Follows one job. It also listens to alors on the pipe `requests`, and for SIGCHLD on `ended_children`."""
 
     def __init__(
-        self, job: Job, child: Child, meter: Meter, streams: tuple[Stream, Stream], requests: int, ended_children: int
+        self,
+        job: Job,
+        child: Process | Worker,
+        meter: Meter,
+        streams: tuple[Stream, Stream],
+        requests: int,
+        ended_children: int,
     ) -> None:
         self._job = job
         self._child = child
@@ -30,9 +39,10 @@ class Watch:
         self._stdout, self._stderr = streams
         self._requests = requests
         self._ended_children = ended_children
-        self._reports = [child.reports] if job.call else []
+        self._reports = [child.reports] if isinstance(child, Worker) else []
         self._returned: int | None = None
         self._is_cancelled = False
+        self._rest_until = 0.0
 
     def follow(self) -> Outcome:
         """Wait until the job ends or passes a limit. Whatever it leaves running is killed, but for an idle worker."""
@@ -87,25 +97,30 @@ class Watch:
 
     def _wait(self, pause: float) -> None:
         """Wait for output, for the end of a child or a call, for a word from alors, or for the next measurement."""
-        streams = [stream for stream in (self._stdout, self._stderr) if stream.is_open]
         due = self._meter.measured + pause
+        is_resting = time.monotonic() < self._rest_until
+        streams = [stream for stream in (self._stdout, self._stderr) if stream.is_open and not is_resting]
+        until = min(due, self._rest_until) if is_resting else due
         awaited: list[int | Stream] = [self._requests, self._ended_children, *self._reports, *streams]
-        ready = select.select(awaited, [], [], max(due - time.monotonic(), 0))[0]
+        ready = select.select(awaited, [], [], max(until - time.monotonic(), 0))[0]
         written = [stream for stream in streams if stream in ready]
-        for stream in written:
-            stream.read()
-        if self._job.most_copied is not None and self._stdout.size > self._job.most_copied:
-            raise OSError(0, "it would fill the disk")
+        self._read(written)
         if self._ended_children in ready:
             os.read(self._ended_children, 1024)
         if self._requests in ready:
             self._is_cancelled = pipes.receive(self._requests) is None
-        if self._reports and self._child.reports in ready:
+        if self._reports and self._reports[0] in ready:
             self._take_report()
         if time.monotonic() >= due or self._returned is not None:
             self._meter.measure(is_writing=bool(written))
 
+    def _read(self, streams: list[Stream]) -> None:
+        """After a trickle the pipes rest, since to wake for each line of a log would slow the solver down."""
+        if 0 < sum(stream.read() for stream in streams) < _TRICKLE_BYTES:
+            self._rest_until = time.monotonic() + _REST
+        if self._job.most_copied is not None and self._stdout.size > self._job.most_copied:
+            raise OSError(0, "it would fill the disk")
+
     def _take_report(self) -> None:
-        self._reports = []
         with suppress(EOFError):  # The worker has died, and its exit code will tell how.
-            self._returned = pipes.receive(self._child.reports)
+            self._returned = pipes.receive(self._reports.pop())

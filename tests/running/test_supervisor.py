@@ -5,7 +5,7 @@ import signal
 import sys
 
 import pytest
-from made_portfolios import BURN, are_gone, noted_pids
+from made_portfolios import BURN, are_gone, noted_pids, wait_until
 
 from alors import InputError
 from alors.running.jobs import KEPT_BYTES, Job
@@ -102,6 +102,13 @@ def test_a_killed_supervisor_takes_even_a_daemon_along(run, tmp_path, delay):
     with pytest.raises(ChildProcessError):
         run(f"setsid sleep 1000 & echo $! >> pids; echo $$ >> pids; {delay} kill -KILL $PPID; wait")
     assert are_gone(noted_pids(tmp_path, 2))
+
+
+def test_a_solver_dies_even_if_the_supervisor_and_its_guard_are_killed_together(run, tmp_path):
+    guard = "$(cut -d ' ' -f 4 /proc/$PPID/stat)"
+    with pytest.raises(ChildProcessError):
+        run(f"sleep 1000 & echo $! >> pids; echo $$ >> pids; sleep 0.3; kill -KILL {guard} $PPID; wait")
+    wait_until(lambda: are_gone(noted_pids(tmp_path, 2)))
 
 
 def test_another_system_is_refused(monkeypatch):

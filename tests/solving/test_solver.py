@@ -9,6 +9,7 @@ import sys
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -110,7 +111,8 @@ def test_it_survives_the_death_of_its_processes(solver, new, victims):
     solver.solve(new(0))
     processes = [each for each in solver.processes() if victims == "all" or not each.children()]
     for process in processes:
-        process.kill()
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
     assert solver.solve(new(0)).solved
 
 
