@@ -15,10 +15,9 @@ from typing import NoReturn
 from alors.running import pipes, process_tree
 from alors.running.calls import Worker, set_up
 from alors.running.folders import Mirror, make_empty
-from alors.running.jobs import KEPT_BYTES, Call, Job, Outcome
+from alors.running.jobs import Call, Job, Outcome
 from alors.running.launching import Launcher, Process
 from alors.running.meter import Meter
-from alors.running.output import Stream
 from alors.running.watch import Watch
 
 
@@ -112,8 +111,7 @@ class _Supervision:
                 child = self._launcher.start(job, folder)
                 resources.callback(child.close)
             copy = resources.enter_context(open(job.copy, "wb")) if job.copy else None
-            streams = Stream(child.stdout, job.kept, job.patterns, copy), Stream(child.stderr, KEPT_BYTES)
-            return Watch(job, child, meter, streams, self._requests, self._ended_children).follow()
+            return Watch(job, child, meter, copy, (self._requests, self._ended_children)).follow()
 
     def _working_folder(self, job: Job) -> str:
         if job.working_folder == "shared":

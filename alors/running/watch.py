@@ -4,10 +4,11 @@ import os
 import select
 import time
 from contextlib import suppress
+from io import BufferedWriter
 
 from alors.running import pipes, process_tree
 from alors.running.calls import Worker
-from alors.running.jobs import Job, Outcome
+from alors.running.jobs import KEPT_BYTES, Job, Outcome
 from alors.running.launching import Process
 from alors.running.meter import LONGEST_PAUSE, Meter
 from alors.running.output import Stream
@@ -22,23 +23,17 @@ _TIME_LIMITS = ("cpu", "sleep", "deadline")
 
 
 class Watch:
-    """Follows one job. It also listens to alors on the pipe `requests`, and for SIGCHLD on `ended_children`."""
+    """Follows one job. `events` are the pipe from alors, and the one that tells of SIGCHLD."""
 
     def __init__(
-        self,
-        job: Job,
-        child: Process | Worker,
-        meter: Meter,
-        streams: tuple[Stream, Stream],
-        requests: int,
-        ended_children: int,
+        self, job: Job, child: Process | Worker, meter: Meter, copy: BufferedWriter | None, events: tuple[int, int]
     ) -> None:
         self._job = job
         self._child = child
         self._meter = meter
-        self._stdout, self._stderr = streams
-        self._requests = requests
-        self._ended_children = ended_children
+        self._stdout = Stream(child.stdout, job.kept, job.patterns, copy)
+        self._stderr = Stream(child.stderr, KEPT_BYTES)
+        self._requests, self._ended_children = events
         self._reports = [child.reports] if isinstance(child, Worker) else []
         self._returned: int | None = None
         self._is_cancelled = False
