@@ -37,7 +37,7 @@ def connection_features(edges: Edges, edge_colours: np.ndarray, colours: np.ndar
     sizes = np.bincount(roots)
     degrees = edges.degrees()
     return {
-        "components": np.count_nonzero(sizes),
+        "components": int(np.count_nonzero(sizes)),
         "largest_component_share": ratio(sizes.max(initial=0), edges.vertices),
         "distinguishable_share": distinct_share(_refined(edges, edge_colours, degrees if colours is None else colours)),
         **spread("neighbour_degree", edges.neighbour_sums(degrees) / degrees),

@@ -44,7 +44,7 @@ class Lines(NamedTuple):
         return Lines(self.texts[count:], self.numbers[count:])
 
     def fault(self, place: int | np.integer, fault: str) -> InputError:
-        return InputError(f"line {self.numbers[place]}, {self.texts[place][:60]!r}, {fault}")
+        return InputError(f"line {self.numbers[int(place)]}, {self.texts[place][:60]!r}, {fault}")
 
 
 class EdgeTable(NamedTuple):

@@ -20,6 +20,18 @@ _LP_SECTION = (
 _NAME = rb"[^\s\d.+\-*^<>=:\[\]][^\s+\-*^<>=:\[\]]*"
 
 
+def without_spaces_in_names(text: bytes) -> bytes:
+    """Fixed MPS as free MPS."""
+    lines = (line.ljust(47) for line in text.splitlines())
+    return b"".join(_free_line(line) + b"\n" if line.startswith(b" ") else line + b"\n" for line in lines)
+
+
+def _free_line(line: bytes) -> bytes:
+    """The names in fixed MPS stand in columns 5 to 12, 15 to 22 and 40 to 47."""
+    first, second, third = (line[start : start + 8].strip().replace(b" ", b"_").ljust(8) for start in (4, 14, 39))
+    return line[:4] + first + line[12:14] + second + line[22:39] + third + line[47:]
+
+
 def linear_mps(text: bytes) -> tuple[bytes, Extensions]:
     """The linear part of an MPS file. An indicator constraint stays as a row."""
     text = re.sub(rb"(?<=[\d.])[ \t]+\$ [^\n]*", b"", text)  # A comment after a number, which GLPK writes.

@@ -82,6 +82,21 @@ def test_extensions_are_counted_beside_the_linear_part(name, lp, mps):
     assert features_of(MPS.replace("ENDATA", mps + "ENDATA"), "mip") == expected
 
 
+def test_fixed_mps_with_spaces_in_names():
+    text = """NAME
+ROWS
+ N  my cost
+ G  row 1
+COLUMNS
+    x 1       my cost              1   row 1                2
+    x 2       row 1                3
+RHS
+              row 1                4
+ENDATA
+"""
+    assert features_of(text, "mip") == features_of("min\n x\nst\n 2 x + 3 y >= 4\nend\n", "mip")
+
+
 def test_symmetry_and_components():
     features = features_of("min\n a + b + c + d\nst\n a + b >= 1\n c + d >= 1\nbin\n a b c d\nend\n", "mip")
     assert_has(features, covering_share=1, components=2, distinguishable_share=2 / 6, one_way_column_share=1)
