@@ -5,7 +5,7 @@ from alors.support.lazy import lazy_members
 
 TYPE_CHECKING = False  # Type checkers take it for that of `typing`, which is slow to import.
 if TYPE_CHECKING:
-    from alors.collecting.spending import collect as collect
+    from alors.solving.functions import collect as collect
     from alors.collecting.suggestions import suggest as suggest
     from alors.data.scenario import Scenario as Scenario
     from alors.data.steps import FeatureStep as FeatureStep
@@ -32,7 +32,7 @@ _HOMES = {
     "Schedule": "alors.scheduling",
     "Solver": "alors.solving.solver",
     "benchmark": "alors.evaluation",
-    "collect": "alors.collecting.spending",
+    "collect": "alors.solving.functions",
     "compare": "alors.evaluation",
     "configure": "alors.solving.functions",
     "evaluate": "alors.evaluation",

@@ -1,132 +1,125 @@
-"""Spend a budget on runs that a function of the caller makes."""
+"""Strategies that plan a round of runs at a time, and the plainest of them, which spends a budget on a table."""
 
 import math
-import time
-from numbers import Real
-from statistics import fmean
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from alors.collecting.costs import Costs, given_costs
+from alors.collecting.costs import Costs
+from alors.collecting.history import History
 from alors.collecting.rounds import next_runs
-from alors.collecting.search import Run
-from alors.data.run_tables import LARGEST_VALUE, long_runs
+from alors.collecting.strategy import Request, Result
 from alors.data.scenario import Scenario
-from alors.errors import InputError
 
 
-def collect(
-    run: Run,
-    scenario: Scenario,
-    *,
-    budget: float,
-    costs: pd.Series | pd.DataFrame | None = None,
-    random_state: int | None = 0,
-) -> Scenario:
-    """Make the runs that teach a selector most within a budget, each under a time limit of its own.
+@dataclass(frozen=True)
+class Allowance:
+    """What a strategy may spend.
 
-    Parameters
+    Attributes
     ----------
-    run : callable
-        `run(instance, algorithm, limit)` returns the value, or infinity if the run did not finish within the limit.
-        A run costs the smaller of its time and its limit, and a rerun starts from the beginning.
-    scenario : Scenario
-        The instances and algorithms, with any runs that were made before. It is not changed.
     budget : float
-        The time for the new runs. It is never passed, as long as `run` keeps to its limits.
+        The seconds for all runs whose results it is told.
+    shortest : float
+        The shortest limit that the runner can keep to.
+    longest : float
+        For a quality measure, the limit of every run. With infinity, a run gets all the time that is left.
     costs : Series or DataFrame, optional
-        For a quality measure: the time that a run takes, by algorithm or by instance and algorithm. Without it, each
-        call of `run` is timed, so that the choice of runs is not reproducible. In both cases `limit` is all the time
-        that is left.
-
-    Returns
-    -------
-    Scenario
-        The same scenario with the new runs added. If `run` raises an exception or is interrupted, that exception
-        carries the runs so far in its attribute `scenario`.
+        For a quality measure, the times that runs take. By default they are learnt from the results.
     """
-    if not isinstance(scenario, Scenario):
-        raise InputError("collect needs a Scenario, whose table of runs may be all NaN")
-    if not (isinstance(budget, Real) and budget >= 0):
-        raise InputError(f"the budget must be a time of zero or more, not {budget!r}")
-    if not callable(run):
-        raise InputError("the first argument must be a function run(instance, algorithm, limit)")
-    if costs is not None and scenario.objective.is_runtime:
-        raise InputError("costs are for a quality measure; a runtime is its own cost")
-    account = _Account(scenario, budget, costs)
-    try:
-        while account.make_round(run, random_state):
-            pass
-    except BaseException as error:
-        error.scenario = account.scenario()  # type: ignore[attr-defined]
-        raise
-    return account.scenario()
+
+    budget: float
+    shortest: float = 0.0
+    longest: float = math.inf
+    costs: Costs = None
 
 
-class _Account:
-    """The runs that were made, and what they cost."""
+class InRounds(ABC):
+    """A strategy that plans a round of runs, and the next one as soon as all have started."""
 
-    def __init__(self, start: Scenario, budget: float, costs: Costs) -> None:
-        self.start = start
-        self.objective = start.objective
-        self.budget = budget
-        self.costs = costs
-        if costs is not None:
-            given_costs(costs, start.instances, start.algorithms)  # A mistake in them should show before any run.
-        self.spent = 0.0
-        self.runs = start.runs
-        self.made: list[tuple[str, str, float, float]] = []
-        self.timings: dict[str, list[float]] = {algorithm: [] for algorithm in start.algorithms}
+    def __init__(self, scenario: Scenario, allowance: Allowance, random_state: int | None) -> None:
+        self.history = History(scenario)
+        self.allowance = allowance
+        self.random_state = random_state
+        self._waiting: deque[Request] = deque()
+        self._most_under_way = math.inf
+
+    @abstractmethod
+    def plan(self, left: float) -> list[Request]:
+        """The next round, with the most useful run first. Runs that are not needed, or do not fit, are left out."""
+
+    def ask(self, left: float) -> Request | None:
+        under_way = self.history.under_way
+        request = self._next_waiting(left)
+        if request is None and not self._waiting and len(under_way) <= self._most_under_way:
+            self._waiting.extend(self.plan(left))
+            request = self._next_waiting(left)
+            # Planning takes time. If it was in vain, it is tried again only when half of these runs have ended.
+            self._most_under_way = math.inf if request or self._waiting else len(under_way) // 2
+        if request is not None:
+            under_way[request.key] = request
+        return request
+
+    def tell(self, result: Result) -> None:
+        self.history.add(result)
 
     @property
-    def left(self) -> float:
-        # The margin keeps the caller's own sum within the budget, whatever the rounding.
-        return self.budget * (1 - 1e-12) - self.spent if self.objective.is_runtime else self.budget - self.spent
+    def spent(self) -> float:
+        return sum(self.history.spent.values())
 
-    def scenario(self) -> Scenario:
-        """The scenario with all runs so far. The new ones move into it, so that each is converted only once."""
-        if self.made:
-            made = pd.DataFrame(self.made, columns=["instance", "algorithm", "value", "limit"])
-            self.runs = self.runs.joined(long_runs(made, self.objective))
-            self.made = []
-        return self.start.with_runs(self.runs)
+    @property
+    def reserved(self) -> float:
+        return sum(request.limit for request in self.history.under_way.values())
 
-    def make_round(self, run: Run, random_state: int | None) -> bool:
-        """Make those runs of the next round that fit, and tell whether there were any."""
-        costs = self._mean_timings() if self.costs is None else self.costs
-        runs = next_runs(self.scenario(), self.left, spent=self.spent, costs=costs, random_state=random_state)
-        for instance, algorithm, expected_time, limit in runs.itertuples(index=False):
-            if self.objective.is_runtime and limit <= self.left:
-                self._make_timed(run, instance, algorithm, limit)
-            elif not self.objective.is_runtime and expected_time <= self.left and self.left > 0:
-                self._make_scored(run, instance, algorithm, expected_time)
-        return bool(self.made)
+    def request(self, instance: str, algorithm: str, limit: float, origin: str, repetition: int = 1) -> Request:
+        """A request under the nearest limit that is possible. A run for a quality is never stopped early."""
+        objective = self.history.objective
+        if not objective.is_runtime:
+            return Request(instance, algorithm, self.allowance.longest, repetition, origin)
+        limit = min(max(float(limit), self.allowance.shortest), objective.time_limit)
+        return Request(instance, algorithm, limit, repetition, origin)
 
-    def _make_timed(self, run: Run, instance: str, algorithm: str, limit: float) -> None:
-        value = _checked(run(instance, algorithm, limit), instance, algorithm, least=0)
-        self.spent += min(value, limit)
-        self.made.append((instance, algorithm, value, limit))
+    def fits(self, request: Request, left: float) -> bool:
+        return (self.run_time() if math.isinf(request.limit) else request.limit) <= left
 
-    def _make_scored(self, run: Run, instance: str, algorithm: str, expected_time: float) -> None:
-        limit = self.left
-        started = time.perf_counter()
-        value = _checked(run(instance, algorithm, limit), instance, algorithm, least=-LARGEST_VALUE)
-        cost = time.perf_counter() - started if self.costs is None else expected_time
-        self.spent += cost
-        self.timings[algorithm].append(cost)
-        if math.isfinite(value) or cost <= limit:  # A run that the budget stopped tells nothing of a quality.
-            self.made.append((instance, algorithm, value, math.nan))
+    def run_time(self) -> float:
+        """The mean time of a run for a quality."""
+        costs = self.history.mean_times() if self.allowance.costs is None else self.allowance.costs
+        return float(np.nan_to_num(pd.DataFrame(costs).mean(axis=None))) or 1e-9
 
-    def _mean_timings(self) -> pd.Series:
-        """An algorithm that was never timed counts as free, so that it gets its turn."""
-        return pd.Series({algorithm: fmean(times or [0]) for algorithm, times in self.timings.items()})
+    def teaching_runs(self, algorithms: Sequence[str], left: float, spent: float, origin: str) -> list[Request]:
+        """The next round of those runs of these algorithms that teach a selector most."""
+        scenario = self.history.scenario(algorithms)
+        costs = self.allowance.costs
+        is_quality = not scenario.objective.is_runtime
+        if costs is None and is_quality:
+            costs = self.history.mean_times().fillna(0)  # What was never timed counts as free, and so gets its turn.
+        runs = next_runs(scenario, left, spent=spent, costs=costs, random_state=self.random_state)
+        cells = zip(runs["instance"], runs["algorithm"], runs["limit"], strict=True)
+        requests = (self.request(*cell, origin) for cell in cells)
+        return [each for each in requests if self.history.is_needed(each) and (is_quality or each.limit <= left)]
+
+    def _next_waiting(self, left: float) -> Request | None:
+        while self._waiting:
+            request = self._waiting.popleft()
+            if math.isinf(request.limit):
+                request = request._replace(limit=left)
+            if not self.history.is_needed(request):
+                continue
+            if request.limit <= left:
+                return request
+            if self.history.under_way:  # They may end early, and so leave enough.
+                self._waiting.appendleft(request)
+                return None
+        return None
 
 
-def _checked(answer: object, instance: str, algorithm: str, least: float) -> float:
-    """A bad answer is refused at once, before it can spoil the account of the time or the table of earlier runs."""
-    if not (isinstance(answer, Real) and (math.isinf(answer) or least <= float(answer) <= LARGEST_VALUE)):
-        raise InputError(
-            f"run must return the measured value, or infinity if it did not finish, but for {algorithm!r} on "
-            f"{instance!r} it returned {answer!r}"
-        )
-    return math.inf if math.isinf(answer) else float(answer)
+class Spending(InRounds):
+    """Spends the budget on the runs of the scenario's table that teach a selector most."""
+
+    def plan(self, left: float) -> list[Request]:
+        return self.teaching_runs(self.history.algorithms, left, self.spent, "budget")
