@@ -32,9 +32,16 @@ Entry = RunRecord | StepRecord
 
 
 class ProgressLine:
-    """The CPU time spent and left: one line that is rewritten on a terminal, and a line now and then in a log."""
+    """The CPU time spent and left: one line that is rewritten on a terminal, and a line now and then in a log.
+
+    Attributes
+    ----------
+    estimates : list
+        The seconds spent and the estimated mean loss, after each round of a search.
+    """
 
     def __init__(self, history: History, budget: float | None) -> None:
+        self.estimates: list[list[float]] = list(history.search.get("progress", []))
         self._history = history
         self._budget = budget
         missing = history.missing()
@@ -65,7 +72,7 @@ class ProgressLine:
         """Tell at once of a command that only fails, so that a mistake in the file does not use up the budget."""
         if entry.status == "ok":
             self._working.add(_name(entry))
-        elif entry.status in _FAULTS and _name(entry) not in self._working:
+        elif entry.status in _FAULTS and _name(entry) not in self._working and not _is_tuned(entry, self._history):
             self._faults[_name(entry)] += 1
             if self._faults[_name(entry)] == _FAULTS_BEFORE_ALARM:
                 self._line.clear()
@@ -73,7 +80,14 @@ class ProgressLine:
 
     def _text(self, made: Sequence[Entry]) -> str:
         count = f"{len(made):,}" if self._budget else f"{len(made):,} of {self._total:,}"
-        return f"Runs made: {count}. CPU time: {format_time(self._history.spent)} spent, {self._left(made)} left."
+        text = f"Runs made: {count}. CPU time: {format_time(self._history.spent)} spent, {self._left(made)} left."
+        return text + (f" Best so far: {self._best()}." if self.estimates and self._budget else "")
+
+    def _best(self) -> str:
+        quality = self._history.portfolio.quality
+        sign = -1 if quality and quality.maximize else 1
+        first, latest = (sign * loss for _, loss in (self.estimates[0], self.estimates[-1]))
+        return f"{'a mean value' if quality else 'a PAR10'} of about {latest:.4g}, from {first:.4g}"
 
     def _left(self, made: Sequence[Entry]) -> str:
         if self._budget:
@@ -86,6 +100,10 @@ class ProgressLine:
 
 def _name(entry: Entry) -> str:
     return entry.algorithm if isinstance(entry, RunRecord) else entry.step
+
+
+def _is_tuned(entry: Entry, history: History) -> bool:
+    return isinstance(entry, RunRecord) and entry.algorithm not in history.portfolio.members
 
 
 def _alarm(entry: Entry) -> str:
@@ -117,11 +135,16 @@ def failure_notes(history: History) -> list[str]:
     """An example of each command's failures, other than a solver's ordinary timeouts and wrong answers."""
     failed: list[Entry] = [entry for entry in history.step_runs if entry.status != "ok"]
     failed += [run for run in history.runs if run.status in _FAULTS]
-    counts = Counter(_name(entry) for entry in failed)
-    examples = {_name(entry): entry for entry in reversed(failed)}
-    return [_failure_note(examples[name], count) for name, count in counts.items()]
+    names = [_described(entry, history) for entry in failed]
+    examples = dict(zip(reversed(names), reversed(failed), strict=True))
+    return [_failure_note(name, examples[name], count) for name, count in Counter(names).items()]
 
 
-def _failure_note(entry: Entry, count: int) -> str:
+def _described(entry: Entry, history: History) -> str:
+    name = _name(entry)
+    return f"a tuned configuration of {history.member_of(name).name}" if _is_tuned(entry, history) else name
+
+
+def _failure_note(name: str, entry: Entry, count: int) -> str:
     more = f" (and in {count - 1:,} more runs)" if count > 1 else ""
-    return f"{_name(entry)} failed on {entry.instance}{more}: {entry.reason}{last_words(entry.output)}"
+    return f"{name} failed on {entry.instance}{more}: {entry.reason}{last_words(entry.output)}"

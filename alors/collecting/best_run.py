@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from alors.collecting.history import runs_of
+from alors.collecting.run_log import runs_of
 from alors.collecting.search import Search
 from alors.collecting.strategy import Request, Result
 from alors.data.objective import Objective

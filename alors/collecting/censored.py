@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from alors.collecting.scores import Scores
-from alors.collecting.surrogate import Kernel, Means, Posterior, Predictor
+from alors.collecting.surrogate import Means, Posterior, Predictor, Similarity
 
 _SWEEPS = 4
 _USUAL_NOISE = 0.1  # a variance
@@ -40,7 +40,7 @@ class Fit:
 
     def __init__(
         self,
-        kernel: Kernel,
+        kernel: Similarity,
         points: np.ndarray,
         scores: Scores,
         groups: np.ndarray,

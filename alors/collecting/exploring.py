@@ -10,8 +10,7 @@ from alors.collecting.catalogue import DEFAULT, Catalogue, Proposal
 from alors.collecting.censored import Fit
 from alors.collecting.scores import Scores
 from alors.collecting.spending import Allowance, InRounds
-from alors.collecting.strategy import Result
-from alors.collecting.surrogate import Kernel
+from alors.collecting.surrogate import Similarity
 from alors.data.runs import Status
 from alors.data.scenario import Scenario
 
@@ -24,7 +23,7 @@ _MEMBER_PATIENCE = 0.7  # A member whose best score is worse by this much has e 
 _MOST_TRIED = 500
 
 
-class Findings(NamedTuple):
+class SearchResult(NamedTuple):
     """The end of a search: the tuned configurations to keep, and the facts for a scenario's source["search"]."""
 
     kept: list[str]
@@ -78,26 +77,25 @@ class Exploring(InRounds):
         self.default = default_of(scenario)
         self.progress: list[list[float]] = []
         self.rng = np.random.default_rng(random_state)
-        self._kernel = Kernel(catalogue.usual_relevance)
+        self._kernel = Similarity(catalogue.usual_relevance)
         self._steps = _FIRST_STEPS
 
     @abstractmethod
-    def findings(self) -> Findings:
+    def findings(self) -> SearchResult:
         """What the runs so far have confirmed."""
 
-    def tell(self, result: Result) -> None:
-        if result.request.algorithm in self.catalogue:
-            super().tell(result)
+    def knows(self, algorithm: str) -> bool:
+        return algorithm in self.catalogue
 
     def out(self) -> set[str]:
         """The tuned configurations that gave a wrong answer, or crashed where their member's default did not."""
-        runs, history = self.history.runs(), self.history
+        runs, log = self.log.runs(), self.log
         failed = runs[np.isin(runs.status, (Status.CRASH, Status.OTHER, Status.WRONG))]
         cells = set(zip(failed.row.tolist(), failed.column.tolist(), strict=True))
         out = set()
         for row, column, status in zip(failed.row, failed.column, failed.status, strict=True):
-            tuned = self.catalogue.tuned.get(history.algorithms[column])
-            if tuned and (status == Status.WRONG or (row, history.column(tuned.member)) not in cells):
+            tuned = self.catalogue.tuned.get(log.algorithms[column])
+            if tuned and (status == Status.WRONG or (row, log.column(tuned.member)) not in cells):
                 out.add(tuned.name)
         return out
 
@@ -110,10 +108,10 @@ class Exploring(InRounds):
         noise: float | None = None,
     ) -> Forecast:
         """The forecast for the needed configurations, those with the most runs, and the latest."""
-        columns = _modelled(scores, [self.history.column(name) for name in needed])
+        columns = _modelled(scores, [self.log.column(name) for name in needed])
         scores = scores.taking(np.isin(scores.column, columns))
         scores = scores._replace(column=np.searchsorted(columns, scores.column))
-        names = [self.history.algorithms[column] for column in columns]
+        names = [self.log.algorithms[column] for column in columns]
         points = self.catalogue.points(names)
         for _ in range(self._steps):
             fit = Fit(self._kernel, points, scores, groups, loadings, noise)
@@ -151,12 +149,12 @@ class Exploring(InRounds):
 
     def _tried(self, scores: Scores, defaults: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
         """The tuned configurations with the most runs, each with its mean score above its member's default."""
-        history = self.history
-        counts = np.bincount(scores.column, minlength=len(history.algorithms))
-        usual = {member: scores.by_row(history.column(member), len(history.instances)) for member in defaults}
+        log = self.log
+        counts = np.bincount(scores.column, minlength=len(log.algorithms))
+        usual = {member: scores.by_row(log.column(member), len(log.instances)) for member in defaults}
         tried = []
-        for column in np.argsort(-counts[: len(history.algorithms)], kind="stable")[:_MOST_TRIED]:
-            if tuned := self.catalogue.tuned.get(history.algorithms[column]):
+        for column in np.argsort(-counts[: len(log.algorithms)], kind="stable")[:_MOST_TRIED]:
+            if tuned := self.catalogue.tuned.get(log.algorithms[column]):
                 own = scores.taking(scores.column == column)
                 excess = own.value - usual[tuned.member][own.row]
                 if len(excess := excess[~np.isnan(excess)]):

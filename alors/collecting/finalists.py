@@ -98,7 +98,7 @@ class Finals:
         return np.array(columns)[self._losses[:, columns].argmin(axis=1)][self._families]
 
     def _lead(self, scores: np.ndarray, runs: np.ndarray, picks: np.ndarray, rivals: np.ndarray) -> float:
-        """By how many deviations the picks' scores lie below their rivals'. Instances with a greater loss weigh more."""
+        """By how many deviations the picks' scores lie below their rivals'. Greater losses weigh more."""
         rows = np.arange(len(scores))
         rows = rows[(picks != rivals) & (runs[rows, picks] > 0) & (runs[rows, rivals] > 0)]
         ours, theirs = scores[rows, picks[rows]], scores[rows, rivals[rows]]

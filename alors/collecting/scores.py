@@ -8,7 +8,6 @@ from scipy.special import ndtr
 from alors.data.objective import Objective
 from alors.data.runs import Runs
 
-
 _UNIT_SHARE = 0.01  # Losses below this share of the median one all count as about zero.
 _HOPELESS = 2.5  # By how much a run is worse than its instance's best does not matter beyond this.
 _QUALITY_SPREAD = 0.5  # The scores of an instance's qualities are scaled to this deviation, which is usual for times.

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from alors.collecting.costs import Costs
-from alors.collecting.history import History
 from alors.collecting.rounds import next_runs
+from alors.collecting.run_log import RunLog
 from alors.collecting.strategy import Request, Result
 from alors.data.scenario import Scenario
 
@@ -23,7 +23,7 @@ class Allowance:
     Attributes
     ----------
     budget : float
-        The seconds for all runs whose results it is told.
+        The budget of the loop.
     shortest : float
         The shortest limit that the runner can keep to.
     longest : float
@@ -42,9 +42,10 @@ class InRounds(ABC):
     """A strategy that plans a round of runs, and the next one as soon as all have started."""
 
     def __init__(self, scenario: Scenario, allowance: Allowance, random_state: int | None) -> None:
-        self.history = History(scenario)
+        self.log = RunLog(scenario)
         self.allowance = allowance
         self.random_state = random_state
+        self.spent = 0.0
         self._waiting: deque[Request] = deque()
         self._most_under_way = math.inf
 
@@ -53,7 +54,9 @@ class InRounds(ABC):
         """The next round, with the most useful run first. Runs that are not needed, or do not fit, are left out."""
 
     def ask(self, left: float) -> Request | None:
-        under_way = self.history.under_way
+        under_way = self.log.under_way
+        budget = self.allowance.budget
+        self.spent = max(budget - left - self.reserved, 0.0) if math.isfinite(budget) else 0.0
         request = self._next_waiting(left)
         if request is None and not self._waiting and len(under_way) <= self._most_under_way:
             self._waiting.extend(self.plan(left))
@@ -65,19 +68,20 @@ class InRounds(ABC):
         return request
 
     def tell(self, result: Result) -> None:
-        self.history.add(result)
+        """A run of an algorithm that the strategy could not ask for, such as an outdated configuration, is ignored."""
+        if self.knows(result.request.algorithm):
+            self.log.add(result)
 
-    @property
-    def spent(self) -> float:
-        return sum(self.history.spent.values())
+    def knows(self, algorithm: str) -> bool:
+        return algorithm in self.log.start.algorithms
 
     @property
     def reserved(self) -> float:
-        return sum(request.limit for request in self.history.under_way.values())
+        return sum(request.limit for request in self.log.under_way.values())
 
     def request(self, instance: str, algorithm: str, limit: float, origin: str, repetition: int = 1) -> Request:
         """A request under the nearest limit that is possible. A run for a quality is never stopped early."""
-        objective = self.history.objective
+        objective = self.log.objective
         if not objective.is_runtime:
             return Request(instance, algorithm, self.allowance.longest, repetition, origin)
         limit = min(max(float(limit), self.allowance.shortest), objective.time_limit)
@@ -88,31 +92,31 @@ class InRounds(ABC):
 
     def run_time(self) -> float:
         """The mean time of a run for a quality."""
-        costs = self.history.mean_times() if self.allowance.costs is None else self.allowance.costs
+        costs = self.log.mean_times() if self.allowance.costs is None else self.allowance.costs
         return float(np.nan_to_num(pd.DataFrame(costs).mean(axis=None))) or 1e-9
 
     def teaching_runs(self, algorithms: Sequence[str], left: float, spent: float, origin: str) -> list[Request]:
         """The next round of those runs of these algorithms that teach a selector most."""
-        scenario = self.history.scenario(algorithms)
+        scenario = self.log.scenario(algorithms)
         costs = self.allowance.costs
         is_quality = not scenario.objective.is_runtime
         if costs is None and is_quality:
-            costs = self.history.mean_times().fillna(0)  # What was never timed counts as free, and so gets its turn.
+            costs = self.log.mean_times().fillna(0)  # What was never timed counts as free, and so gets its turn.
         runs = next_runs(scenario, left, spent=spent, costs=costs, random_state=self.random_state)
         cells = zip(runs["instance"], runs["algorithm"], runs["limit"], strict=True)
         requests = (self.request(*cell, origin) for cell in cells)
-        return [each for each in requests if self.history.is_needed(each) and (is_quality or each.limit <= left)]
+        return [each for each in requests if self.log.is_needed(each) and (is_quality or each.limit <= left)]
 
     def _next_waiting(self, left: float) -> Request | None:
         while self._waiting:
             request = self._waiting.popleft()
             if math.isinf(request.limit):
                 request = request._replace(limit=left)
-            if not self.history.is_needed(request):
+            if not self.log.is_needed(request):
                 continue
             if request.limit <= left:
                 return request
-            if self.history.under_way:  # They may end early, and so leave enough.
+            if self.log.under_way:  # They may end early, and so leave enough.
                 self._waiting.appendleft(request)
                 return None
         return None
@@ -122,4 +126,4 @@ class Spending(InRounds):
     """Spends the budget on the runs of the scenario's table that teach a selector most."""
 
     def plan(self, left: float) -> list[Request]:
-        return self.teaching_runs(self.history.algorithms, left, self.spent, "budget")
+        return self.teaching_runs(self.log.algorithms, left, self.spent, "budget")

@@ -28,7 +28,7 @@ class Means(NamedTuple):
     precision: np.ndarray
 
 
-class Kernel:
+class Similarity:
     """How alike configurations are. It learns which of their coordinates matter."""
 
     def __init__(self, usual_relevance: np.ndarray) -> None:

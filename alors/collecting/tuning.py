@@ -6,7 +6,7 @@ import numpy as np
 
 from alors.collecting.catalogue import Catalogue
 from alors.collecting.challenges import Standing, challenge
-from alors.collecting.exploring import ROUNDS, Exploring, Findings, Forecast
+from alors.collecting.exploring import ROUNDS, Exploring, Forecast, SearchResult
 from alors.collecting.families import Families
 from alors.collecting.finalists import FEWEST_TRIALS, MOST_FINALISTS, Finals, held_out
 from alors.collecting.scores import Scores, ScoreScale
@@ -34,7 +34,7 @@ class Tuning(Exploring):
         self._defaults = catalogue.members
         if len(catalogue.members) > WIDE:
             self._defaults = sorted({self.default, *catalogue.variations})
-        self._families = Families(self.history.start.features)
+        self._families = Families(self.log.start.features)
         self._searched: set[str] = set()
         self._in_finals: set[str] = set()
         self._leaders: list[str] = []
@@ -55,32 +55,32 @@ class Tuning(Exploring):
     def plan(self, left: float) -> list[Request]:
         if self._is_opening and (requests := self._opening(left)):
             return requests
-        if not len(self._scores(self._scale()).row) or not self.history.runs().finished.any():
-            return [] if self.history.under_way else self.teaching_runs(self._defaults, left, self.spent, "default")
-        self._is_opening = bool(self._is_opening and self.history.under_way)
+        if not len(self._scores(self._scale()).row) or not self.log.runs().finished.any():
+            return [] if self.log.under_way else self.teaching_runs(self._defaults, left, self.spent, "default")
+        self._is_opening = bool(self._is_opening and self.log.under_way)
         if self._finals is None and (requests := self._challenges(left)) is not None:
             return requests
         return self._finishing(left)
 
-    def findings(self) -> Findings:
+    def findings(self) -> SearchResult:
         scale = self._scale()
         if not len(self._scores(scale).row):
-            return Findings([], self.common_facts([], self._scores(scale)) | {"seen": [], "best": self.default})
+            return SearchResult([], self.common_facts([], self._scores(scale)) | {"seen": [], "best": self.default})
         finals, finalists = self._final_choice()
-        runs, is_held = self.history.runs(), self._is_held()
+        runs, is_held = self.log.runs(), self._is_held()
         fresh = scale.scores(runs[is_held[runs.row] if is_held.any() else runs.repetition > 1])
         fresh = fresh._replace(value=fresh.value + 0.1 * fresh.is_bound)
         out = self.out()
         finalists = [name for name in finalists if name not in out]
         if self.catalogue.variations:
-            finalists = finals.confirmed(finalists, fresh, self.history.algorithms)
+            finalists = finals.confirmed(finalists, fresh, self.log.algorithms)
         kept = [name for name in finalists if name in self.catalogue.tuned]
-        seen = self.history.instances[~is_held].tolist() if kept else []
+        seen = self.log.instances[~is_held].tolist() if kept else []
         facts = self.common_facts(kept, scale.scores(runs)) | {"seen": seen, "best": finals.best_of(finalists)}
-        return Findings(kept, facts)
+        return SearchResult(kept, facts)
 
     def _opening(self, left: float) -> list[Request]:
-        spent = self.history.spent["default"]
+        spent = self.log.spent["default"]
         left = min(left, _OPENING_SHARE * self.allowance.budget - spent - self.reserved)
         return self.teaching_runs(self._defaults, left, spent, "default")
 
@@ -102,14 +102,14 @@ class Tuning(Exploring):
         standing.limit = np.minimum(standing.limit, _LONGEST_SHARE * budget)
         requests = self._round(forecast, standing, rows, min(seconds, 0.6 * budget / ROUNDS), left)
         self._rounds += bool(requests)
-        return requests if requests or self.history.under_way else None
+        return requests if requests or self.log.under_way else None
 
     def _round(
         self, forecast: Forecast, standing: Standing, rows: np.ndarray, seconds: float, left: float
     ) -> list[Request]:
         requests: dict[tuple[int, str], Request] = {}
         names: dict[int, str | None] = {}
-        instances = self.history.instances.tolist()
+        instances = self.log.instances.tolist()
 
         def ask(row: int, column: int, limit: float) -> bool:
             name = names[column] if column in names else names.setdefault(column, forecast.name(column))
@@ -117,7 +117,7 @@ class Tuning(Exploring):
                 return False
             request = self.request(instances[row], name, limit, "search")
             # A stopped run starts from the beginning, so it is made again only under a much longer limit.
-            if not (self.history.is_needed(request._replace(limit=request.limit / 2)) and self.fits(request, left)):
+            if not (self.log.is_needed(request._replace(limit=request.limit / 2)) and self.fits(request, left)):
                 return False
             requests[row, name] = request
             return True
@@ -128,9 +128,9 @@ class Tuning(Exploring):
     def _finishing(self, left: float) -> list[Request]:
         out = self.out()
         algorithms = [*self._defaults, *(name for name in self._final_choice()[1] if name not in out)]
-        spent = self.history.spent["finalist"]
+        spent = self.log.spent["finalist"]
         requests = self._repetitions(algorithms, left) or self.teaching_runs(algorithms, left, spent, "finalist")
-        if requests or self.history.under_way:
+        if requests or self.log.under_way:
             return requests
         return self.teaching_runs(list(dict.fromkeys([*algorithms, *self.catalogue.members])), left, spent, "finalist")
 
@@ -138,7 +138,7 @@ class Tuning(Exploring):
         """Where no instance is held out, repeated runs confirm the finalists."""
         if self._is_held().any() or not any(name in self.catalogue.tuned for name in algorithms):
             return []
-        instances, runs = self.history.instances, self.history.runs()
+        instances, runs = self.log.instances, self.log.runs()
         best = np.full(len(instances), math.inf)
         np.minimum.at(best, runs.row[runs.finished], runs.value[runs.finished])
         requests = (
@@ -147,7 +147,7 @@ class Tuning(Exploring):
             for instance, time in zip(instances, best, strict=True)
             for name in algorithms
         )
-        return [each for each in requests if self.history.is_needed(each) and self.fits(each, left)]
+        return [each for each in requests if self.log.is_needed(each) and self.fits(each, left)]
 
     def _final_choice(self) -> tuple[Finals, list[str]]:
         """It is made once. After a kill, it falls on those whose runs as finalists have begun."""
@@ -169,14 +169,14 @@ class Tuning(Exploring):
         return forecast, families
 
     def _scale(self) -> ScoreScale:
-        return ScoreScale(self.history.runs(), self.history.objective)
+        return ScoreScale(self.log.runs(), self.log.objective)
 
     def _scores(self, scale: ScoreScale) -> Scores:
         """Those of the runs that the search may learn from."""
-        runs = self.history.runs()
+        runs = self.log.runs()
         return scale.scores(runs[~self._is_held()[runs.row] & ((runs.repetition == 1) | self._is_held().any())])
 
     def _is_held(self) -> np.ndarray:
         if not self.catalogue.variations:
-            return np.zeros(len(self.history.instances), bool)
-        return held_out(self.history.instances.tolist(), self._searched)
+            return np.zeros(len(self.log.instances), bool)
+        return held_out(self.log.instances.tolist(), self._searched)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from alors.collecting.catalogue import Catalogue
-from alors.collecting.exploring import ROUNDS, Exploring, Findings, Forecast
+from alors.collecting.exploring import ROUNDS, Exploring, Forecast, SearchResult
 from alors.collecting.families import Families
 from alors.collecting.repeats import Repeats
 from alors.collecting.scores import Scores, ScoreScale
@@ -29,60 +29,61 @@ class Workload(Exploring):
         self, scenario: Scenario, catalogue: Catalogue, allowance: Allowance, random_state: int | None = 0
     ) -> None:
         super().__init__(scenario, catalogue, allowance, random_state)
-        self._components = Families(self.history.start.features).components[:, :_COMPONENTS]
-        self._turns = self.rng.permutation(len(self.history.instances))
+        self._components = Families(self.log.start.features).components[:, :_COMPONENTS]
+        self._turns = self.rng.permutation(len(self.log.instances))
         self._rounds = 0
 
     def plan(self, left: float) -> list[Request]:
         if requests := self._opening(left):
             return requests
-        scale = ScoreScale(self.history.runs(), self.history.objective)
+        scale = ScoreScale(self.log.runs(), self.log.objective)
         repeats = self._repeats(scale)
         if not np.isfinite(repeats.usual).any():
             return []
         self.progress.append([self.spent, repeats.mean_loss()])
         return self._repetitions(repeats, left) + self._challenges(scale, repeats, left)
 
-    def findings(self) -> Findings:
-        scale = ScoreScale(self.history.runs(), self.history.objective)
+    def findings(self) -> SearchResult:
+        scale = ScoreScale(self.log.runs(), self.log.objective)
         repeats = self._repeats(scale)
-        algorithms = self.history.algorithms
-        picks = {name: algorithms[column] for name, column in zip(self.history.instances, repeats.picks, strict=True)}
+        algorithms = self.log.algorithms
+        picks = {name: algorithms[column] for name, column in zip(self.log.instances, repeats.picks, strict=True)}
         kept = sorted(set(picks.values()).intersection(self.catalogue.tuned))
         if np.isfinite(repeats.usual).any():
             self.progress.append([self.spent, repeats.mean_loss()])
-        facts = self.common_facts(kept, scale.scores(self.history.runs()))
-        return Findings(kept, facts | {"seen": list(picks) if kept else [], "best": self.default, "workload": picks})
+        facts = self.common_facts(kept, scale.scores(self.log.runs()))
+        seen = list(picks) if kept else []
+        return SearchResult(kept, facts | {"seen": seen, "best": self.default, "workload": picks})
 
     def _repeats(self, scale: ScoreScale) -> Repeats:
-        out = [self.history.column(name) for name in self.out()]
-        return Repeats(self.history.runs(), scale, self.history.column(self.default), out)
+        out = [self.log.column(name) for name in self.out()]
+        return Repeats(self.log.runs(), scale, self.log.column(self.default), out)
 
     def _opening(self, left: float) -> list[Request]:
         """The default's missing runs. If they would take most of the budget, the other instances keep the default."""
-        history = self.history
-        if history.spent["default"] >= _OPENING_SHARE * self.allowance.budget:
+        log = self.log
+        if log.spent["default"] >= _OPENING_SHARE * self.allowance.budget:
             return []
-        runs = history.runs()
-        rows = self._turns[~np.isin(self._turns, runs.row[runs.column == history.column(self.default)])]
+        runs = log.runs()
+        rows = self._turns[~np.isin(self._turns, runs.row[runs.column == log.column(self.default)])]
         limit = min(left, _OPENING_SHARE * self.allowance.budget)
-        requests = (self.request(instance, self.default, limit, "default") for instance in history.instances[rows])
-        needed = [each for each in requests if history.is_needed(each) and self.fits(each, left)]
+        requests = (self.request(instance, self.default, limit, "default") for instance in log.instances[rows])
+        needed = [each for each in requests if log.is_needed(each) and self.fits(each, left)]
         return needed[: len(self._turns) // ROUNDS + 1]
 
     def _repetitions(self, repeats: Repeats, left: float) -> list[Request]:
-        instances, algorithms = self.history.instances, self.history.algorithms
+        instances, algorithms = self.log.instances, self.log.algorithms
         requests = [
             self.request(instances[row], algorithms[column], limit, "repeat", repetition)
             for row, column, limit, repetition in repeats.wanted(self.allowance.budget)
         ]
-        return [each for each in requests if self.history.is_needed(each) and self.fits(each, left)]
+        return [each for each in requests if self.log.is_needed(each) and self.fits(each, left)]
 
     def _challenges(self, scale: ScoreScale, repeats: Repeats, left: float) -> list[Request]:
         if self._rounds >= 4 * ROUNDS and self.catalogue.variations:
             return []
         self._rounds += 1
-        scores = scale.scores(self.history.runs())
+        scores = scale.scores(self.log.runs())
         scores = scores.taking(np.isfinite(repeats.usual[scores.row]))
         usual = np.nan_to_num(repeats.usual, nan=np.nanmean(repeats.usual))
         scores = scores._replace(value=scores.value - usual.mean())
@@ -133,9 +134,9 @@ class Workload(Exploring):
 
     def _reached(self, forecast: Forecast) -> np.ndarray:
         """The longest limit of each cell's stopped runs; infinity if a run has ended, and zero if none was made."""
-        runs = self.history.runs()
-        places = np.full(len(self.history.algorithms), -1)
-        places[[self.history.column(name) for name in forecast.names]] = np.arange(len(forecast.names))
+        runs = self.log.runs()
+        places = np.full(len(self.log.algorithms), -1)
+        places[[self.log.column(name) for name in forecast.names]] = np.arange(len(forecast.names))
         runs = runs[places[runs.column] >= 0]
         reached = np.where(np.isfinite(forecast.mean), 0, np.inf)
         np.maximum.at(reached, (runs.row, places[runs.column]), np.where(runs.stopped, runs.limit, np.inf))
@@ -147,13 +148,13 @@ class Workload(Exploring):
         """The best run of each instance, most valuable first, until they fill the round."""
         seconds = self.allowance.budget / ROUNDS
         most = max(len(worth) // 3, 1)
-        instances = self.history.instances.tolist()
+        instances = self.log.instances.tolist()
         requests: list[Request] = []
         for row in np.argsort(-worth.max(axis=1), kind="stable"):
             for column in np.argsort(-worth[row], kind="stable")[: np.count_nonzero(worth[row])]:
                 name = forecast.name(column)
                 request = self.request(instances[row], name or "", limits[row, column], "search")
-                if name and self.history.is_needed(request) and self.fits(request, left):
+                if name and self.log.is_needed(request) and self.fits(request, left):
                     requests.append(request)
                     seconds -= costs[row, column]
                     break

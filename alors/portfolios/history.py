@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import Any
 
-from alors.collecting.strategy import Configuration, Request, RunKey
+from alors.collecting.strategy import Configuration, Request, Result, RunKey
 from alors.errors import listing, warn
 from alors.portfolios.file import PortfolioFile
 from alors.portfolios.fingerprints import FileHashes, text_hash
@@ -15,6 +16,7 @@ from alors.portfolios.records import (
     ConfigurationRecord,
     Record,
     RunRecord,
+    SearchRecord,
     StartUpRecord,
     StepRecord,
 )
@@ -38,6 +40,10 @@ class History:
         The members that have printed an answer.
     spent : float
         The seconds that collecting has cost, with those of stopped runs that were made again under a longer limit.
+    search : dict
+        The facts of the latest search that came to its end, if any.
+    is_concluded : bool
+        Whether no run has been collected since then.
     start_up : float, optional
         The seconds that `alors solve` needs in order to start.
     """
@@ -52,6 +58,9 @@ class History:
         self.answering: set[str] = set()
         self.spent = 0.0
         self.start_up: float | None = None
+        self.search: dict[str, Any] = {}
+        self.is_concluded = False
+        self._in_order: list[RunRecord] = []
         self._runs: dict[str, dict[RunKey, CheckedRun]] = defaultdict(dict)
         self._checked: set[RunKey] = set()
         self._latest_run: RunKey | None = None
@@ -74,6 +83,8 @@ class History:
             self.configurations.setdefault(record.name, Configuration(record.name, record.member, record.parameters))
         elif isinstance(record, StartUpRecord):
             self.start_up = record.time
+        elif isinstance(record, SearchRecord):
+            self.search, self.is_concluded = record.facts, True
 
     def member_of(self, algorithm: str) -> Member:
         return self.portfolio.members[self.configurations[algorithm].member]
@@ -87,6 +98,20 @@ class History:
     def runs(self) -> list[RunRecord]:
         """With their final statuses, in an order that does not depend on when they were made."""
         return [checked.run for instance in sorted(self._runs) for checked in self.ruling_on(instance).runs]
+
+    @property
+    def results(self) -> list[Result]:
+        """In the order in which the runs were made, with those that later ones have replaced."""
+        final = {(run.key, run.limit): run for run in self.runs}
+        return [final.get((run.key, run.limit), run).result for run in self._in_order]
+
+    @property
+    def algorithms(self) -> list[str]:
+        """The members, and the configurations that the search kept, if their runs and parameters still hold."""
+        members = self.portfolio.members
+        tried = {run.algorithm for run in self._in_order}
+        kept = [name for name in self.search.get("members", {}) if name in tried and name not in members]
+        return [*members, *filter(self._lies_in_space, kept)]
 
     @property
     def step_runs(self) -> list[StepRecord]:
@@ -122,13 +147,14 @@ class History:
         return [Request(name, FEATURES, min(limit, needed), origin=FEATURES) for name, needed in limits.items()]
 
     def missing(self) -> list[Request]:
-        """What a full table of the members lacks: features first, and all first repetitions before any second one."""
+        """What a full table lacks: features first, and all first repetitions before any second one."""
         portfolio = self.portfolio
+        algorithms = self.algorithms
         runs = (
-            Request(instance, member, portfolio.cutoff, repetition)
+            Request(instance, algorithm, portfolio.cutoff, repetition)
             for repetition in range(1, portfolio.repetitions + 1)
             for instance in self.instances.files
-            for member in portfolio.members
+            for algorithm in algorithms
         )
         return [*self.missing_features(), *filter(self.is_needed, runs)]
 
@@ -148,6 +174,12 @@ class History:
             names = listing(dict.fromkeys(run.algorithm for run in rejected))
             warn(f"the check rejected results of {names} on {listing(dict.fromkeys(run.instance for run in rejected))}")
 
+    def _lies_in_space(self, algorithm: str) -> bool:
+        from alors.collecting.variation import Variation  # Solving does not need it.
+
+        space = self.member_of(algorithm).parameters
+        return bool(space and Variation(space.space()).vector(self.configurations[algorithm].parameters) is not None)
+
     def _default_steps(self, records: Sequence[Record]) -> dict[str, Step]:
         return {step.name: step for step in built_in_steps(self.instances.kind_of_features(records))}
 
@@ -164,6 +196,8 @@ class History:
         if known and run.origin == RECORDED and _tells_less(run, known.run):
             return
         self._runs[run.instance][run.key] = CheckedRun(run, member)
+        self._in_order.append(run)
+        self.is_concluded &= run.origin == RECORDED
         self._checked.discard(run.key)
         self._latest_run = run.key
         if run.printed_answer:

@@ -9,6 +9,7 @@ from alors.portfolios.known import Finding
 
 RECORDED = "solve"  # The origin of what was made in use, and not in collecting.
 _STATUSES = ("ok", "timeout", "memout", "crash", "other")
+_SEARCH_FACTS = {"members", "defaults", "seen", "progress", "best"}
 
 
 class InstanceRecord(NamedTuple):
@@ -119,7 +120,13 @@ class StartUpRecord(NamedTuple):
     time: float
 
 
-Record = InstanceRecord | ConfigurationRecord | RunRecord | StepRecord | CheckRecord | StartUpRecord
+class SearchRecord(NamedTuple):
+    """The end of a search, as in a scenario's source["search"]. Its "members" name the configurations to keep."""
+
+    facts: dict[str, Any]
+
+
+Record = InstanceRecord | ConfigurationRecord | RunRecord | StepRecord | CheckRecord | StartUpRecord | SearchRecord
 
 
 def _field_types(kind: type) -> list[Any]:
@@ -135,6 +142,7 @@ _TYPES: dict[str, Any] = {
     "features": StepRecord,
     "check": CheckRecord,
     "start-up": StartUpRecord,
+    "search": SearchRecord,
 }
 _TYPE_NAMES = {kind: name for name, kind in _TYPES.items()}
 _FIELD_TYPES = {kind: _field_types(kind) for kind in _TYPES.values()}
@@ -159,6 +167,8 @@ def is_sound(record: Any) -> bool:
     if not all(map(isinstance, record, _FIELD_TYPES[type(record)])):
         return False
     if isinstance(record, StepRecord) and not all(isinstance(v, int | float | None) for v in record.features.values()):
+        return False
+    if isinstance(record, SearchRecord) and not record.facts.keys() >= _SEARCH_FACTS:
         return False
     if isinstance(record, RunRecord | StepRecord) and not (record.status in _STATUSES and 0 < record.limit < math.inf):
         return False

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from alors.collecting.configured import with_search
 from alors.data.objective import Objective
 from alors.data.run_tables import long_runs
 from alors.data.scenario import Scenario
@@ -19,15 +20,15 @@ _CALL_SHARE = 0.03
 
 
 def scenario_of(history: History) -> Scenario:
-    """All instances and members of the portfolio, with whatever runs there are."""
+    """All instances, the members and the configurations that a search has kept, with whatever runs there are."""
     portfolio = history.portfolio
     quality = portfolio.quality
     instances = pd.Index(list(history.instances.hashes), name="instance")
-    algorithms = pd.Index(list(portfolio.members), name="algorithm")
+    algorithms = pd.Index(history.algorithms, name="algorithm")
     objective = Objective(maximize=bool(quality.maximize)) if quality else Objective(portfolio.cutoff)
     runs = [run for run in history.runs if run.algorithm in algorithms]
     table = _quality_runs(runs, portfolio.cutoff) if quality else _timed_runs(runs)
-    return Scenario(
+    scenario = Scenario(
         long_runs(table, objective).reindexed(instances, algorithms),
         maximize=objective.maximize,
         cutoff=objective.cutoff,
@@ -37,14 +38,30 @@ def scenario_of(history: History) -> Scenario:
         name=portfolio.path.stem,
         **_features(history, instances),
     )
+    if not history.search:
+        return scenario
+    tuned = {name: history.configurations[name].parameters for name in algorithms if name not in portfolio.members}
+    return with_search(scenario, _search(history, runs, algorithms), tuned)
 
 
-def run_costs(history: History) -> pd.DataFrame:
-    """Instances × members: the time that each run took, or else the member's mean, or else the cutoff."""
-    portfolio = history.portfolio
-    times = _frame(history.runs, "cost").groupby(["instance", "algorithm"])["cost"].mean().unstack()
-    times = times.reindex(index=list(history.instances.hashes), columns=list(portfolio.members)).astype(float)
-    return times.fillna(times.mean()).fillna(portfolio.cutoff)
+def _search(history: History, runs: Sequence[RunRecord], algorithms: pd.Index) -> dict[str, Any]:
+    """The facts of the search, as far as they hold for the portfolio as it is now."""
+    members = history.portfolio.members
+    facts = history.search | {
+        "members": {name: history.configurations[name].member for name in algorithms},
+        "defaults": {name: member.defaults() for name, member in members.items() if member.parameters},
+        "best": history.search["best"] if history.search["best"] in algorithms else algorithms[0],
+    }
+    # An instance may have a new name since, but its runs have moved with it.
+    seen = {*facts["seen"], *(run.instance for run in history.runs if run.origin == "search")}
+    facts["seen"] = sorted(seen.intersection(history.instances.hashes)) if len(algorithms) > len(members) else []
+    return facts | ({"workload": _workload(history, runs)} if "workload" in facts else {})
+
+
+def _workload(history: History, runs: Sequence[RunRecord]) -> dict[str, str]:
+    """Each instance's algorithm, where the runs that confirmed it still hold."""
+    finished = {(run.instance, run.algorithm) for run in runs if run.status == "ok"}
+    return {name: pick for name, pick in history.search.get("workload", {}).items() if (name, pick) in finished}
 
 
 def _frame(runs: Sequence[RunRecord], *fields: str) -> pd.DataFrame:
@@ -96,6 +113,7 @@ def _learnt(history: History, runs: Sequence[RunRecord], algorithms: pd.Index) -
         steps={name: text_hash(step.definition) for name, step in history.steps.items()},
         answering=sorted(history.answering),
         distrusted=sorted(doubts.unusable(algorithms, has_check=history.portfolio.check is not None)),
+        assigned={history.instances.hashes[name]: pick for name, pick in _workload(history, runs).items()},
         ending=history.instances.usual_ending,
         start_up=history.start_up or 0.0,
         **doubts._asdict(),

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from alors.coldstart.base import ColdStart
 from alors.coldstart.forest import Forest
 from alors.coldstart.regressors import Regressor
-from alors.collecting.search import Run, Search, find_best
+from alors.collecting.search import Search
 from alors.completion import Bayesian, Completion, Ranking
 from alors.completion.base import require_completion
 from alors.data.encoding import warn_of_outliers
@@ -31,6 +31,8 @@ from alors.selectors.base import Selector
 from alors.selectors.deviation import fit_deviation
 from alors.selectors.inputs import feature_rows, given_runs, is_named
 from alors.selectors.training import Training
+from alors.solving.best import find_best
+from alors.solving.calls import Run
 from alors.support.files import PathLike
 from alors.support.seeds import seeded
 

@@ -1,15 +1,15 @@
 """The runner for a portfolio: it hands runs to the workers, and writes each to the journal as it ends."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import NamedTuple
 
-from alors.collecting.strategy import Request, Result
+from alors.collecting.strategy import Configuration, Request, Result
 from alors.errors import InputError, warn
 from alors.portfolios.history import FEATURES, History
 from alors.portfolios.journal import append
-from alors.portfolios.records import Record, RunRecord, StartUpRecord, StepRecord
+from alors.portfolios.records import ConfigurationRecord, Record, RunRecord, StartUpRecord, StepRecord
 from alors.portfolios.verdicts import found_disk_full
 from alors.running.jobs import Job
 from alors.running.supervisor import Supervisor
@@ -35,12 +35,15 @@ class Collector:
     ----------
     made : list of RunRecord or StepRecord
         What this collector has added to the journal.
+    proposed : mapping of str to Configuration
+        Those that a search may ask for. Each is added to the journal before its first run.
     """
 
     def __init__(
         self, history: History, workers: Workers, on_progress: Callable[[Sequence[RunRecord | StepRecord]], None]
     ) -> None:
         self.made: list[RunRecord | StepRecord] = []
+        self.proposed: Mapping[str, Configuration] = {}
         self.slots = workers.slots
         self.overrun = _OVERRUN + (GRACE if history.portfolio.quality else 0.0)
         self._history = history
@@ -61,6 +64,9 @@ class Collector:
             work = Work(task, steps=history.missing_steps(request.instance, request.limit))
             programs = [step.program for step in work.steps]
         else:
+            if request.algorithm not in history.configurations:
+                name, member, parameters = self.proposed[request.algorithm]
+                self.store([ConfigurationRecord(name, member, dict(parameters))])
             work = Work(task, history.configurations[request.algorithm])
             programs = [history.member_of(request.algorithm).program]
         recorder = Recorder(self._portfolio, history.file_hashes, programs)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from alors.collecting.catalogue import DEFAULT, Catalogue
+from alors.collecting.choice import strategy_for
 from alors.collecting.configured import with_search
 from alors.collecting.costs import given_costs
 from alors.collecting.exploring import Exploring
-from alors.collecting.goals import strategy_for
-from alors.collecting.history import runs_of
+from alors.collecting.run_log import runs_of
 from alors.collecting.spending import Allowance, InRounds
 from alors.data.scenario import Scenario
 from alors.errors import InputError, require_type

@@ -9,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from alors import Alors, InputError, Scenario
-from alors.collecting import search
+from alors.solving import calls
 
 ALGORITHMS = list("abcdefgh")
 CUTOFF = 100
@@ -112,7 +112,7 @@ def test_given_costs_are_charged_and_only_runs_that_fit_are_made(scored):
 
 def test_without_costs_runs_are_timed_and_a_stopped_one_is_no_failure(scored, monkeypatch):
     clock = type("Clock", (), {"now": 0.0, "perf_counter": lambda self: self.now})()
-    monkeypatch.setattr(search, "time", clock)
+    monkeypatch.setattr(calls, "time", clock)
     limits = []
 
     def run(instance, algorithm, limit):

@@ -23,7 +23,7 @@ def runs_of(results: Iterable[Result], objective: Objective) -> Runs:
     return long_runs(table if objective.is_runtime else table.drop(columns="limit"), objective)
 
 
-class History:
+class RunLog:
     """The runs of a scenario, and all results since.
 
     Attributes
