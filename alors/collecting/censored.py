@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from alors.collecting.scores import Scores
-from alors.collecting.surrogate import Means, Posterior, Predictor, Similarity
+from alors.collecting.surrogate import Means, Posterior, Extrapolation, Similarity
 
 _SWEEPS = 4
 _USUAL_NOISE = 0.1  # a variance
@@ -75,10 +75,10 @@ class Fit:
         """Move the kernel a step towards the one that explains the scores best."""
         self._kernel.learn(self._points, self._likeness, self._posterior.own_slope, self._posterior.slope)
 
-    def predictor(self, new_points: np.ndarray) -> Predictor:
+    def extrapolated(self, new_points: np.ndarray) -> Extrapolation:
         """For the configurations of the scores, followed by these."""
         likeness = self._kernel.likeness(np.vstack([self._points, new_points]))
-        return self._posterior.predictor(*self._kernel.covariances(likeness))
+        return self._posterior.extrapolated(*self._kernel.covariances(likeness))
 
     def _run_noise(self) -> np.ndarray:
         return (self.noise[self._groups] + self._level_variance)[self._scores.row]

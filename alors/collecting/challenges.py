@@ -50,7 +50,7 @@ def challenge(
     forecast: Forecast, standing: Standing, rows: np.ndarray, seconds: float, ask: Ask, rng: np.random.Generator
 ) -> None:
     """Ask for runs on these instances, always in the family where a second is worth most, until they fill the round."""
-    variances = forecast.predictor.variance()
+    variances = forecast.distribution.variance()
     contests = [
         _Contest(forecast, variances[family], standing, rows[standing.families[rows] == family], seconds, rng)
         for family in np.unique(standing.families[rows])
@@ -81,7 +81,7 @@ class _Contest:
         promise[mean.argmin()] = np.inf
         self._columns = np.argsort(-promise, kind="stable")[: min(_CONTENDERS, np.isfinite(mean).sum())]
         self._gaps = mean[self._columns] - mean.min()
-        self._covariance = forecast.predictor.covariance(family, self._columns)
+        self._covariance = forecast.distribution.covariance(family, self._columns)
         self._noise = forecast.fit.noise[family]
         self._is_open = np.ones(len(self._columns), bool)
         self._standing = standing

@@ -48,8 +48,8 @@ class Forecast:
         self._catalogue = catalogue
         self._out = out
         points = np.vstack([catalogue.points(names), *(proposal.point for proposal in proposals)])
-        self.predictor = fit.predictor(points[len(names) :])
-        self.mean = self.predictor.mean + _CHANGE_PENALTY * catalogue.changes(points)
+        self.distribution = fit.extrapolated(points[len(names) :])
+        self.mean = self.distribution.mean + _CHANGE_PENALTY * catalogue.changes(points)
         self.mean[:, [column for column, name in enumerate(names) if name in out]] = np.inf
 
     def name(self, column: int) -> str | None:

@@ -39,7 +39,7 @@ class Finals:
         self._scale = scale
         self._noise = forecast.fit.noise[families]
         self._defaults = [self._names.index(name) for name in defaults]
-        means = forecast.mean + _CAUTION * np.sqrt(forecast.predictor.variance())
+        means = forecast.mean + _CAUTION * np.sqrt(forecast.distribution.variance())
         scores = forecast.fit.levels[:, None] + np.nan_to_num(means, posinf=100)[families]
         losses = scale.expected_loss(scores, np.sqrt(self._noise)[:, None])
         self._losses = np.array([losses[families == family].sum(axis=0) for family in range(len(means))])

@@ -129,10 +129,10 @@ class Posterior:
         for block in self._blocks:
             self._finish(block, means, doubt)
 
-    def predictor(self, own: np.ndarray, shared: np.ndarray) -> "Predictor":
+    def extrapolated(self, own: np.ndarray, shared: np.ndarray) -> "Extrapolation":
         """For more configurations than were measured. Those that were come first in the covariances."""
         shared_mean = self._loadings @ self._factor_weights @ shared[: self._size]
-        return Predictor(self._blocks, shared_mean, own, self._doubt(shared))
+        return Extrapolation(self._blocks, shared_mean, own, self._doubt(shared))
 
     def _take_out_factor(self, loading: np.ndarray, shared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Fit a factor to the residuals, and subtract it.
@@ -163,7 +163,7 @@ class Posterior:
         self.own_slope += block.summed(weights[:, :, None] * weights[:, None, :] - inverse, self._size) / 2
 
 
-class Predictor:
+class Extrapolation:
     """The distribution of f. `mean` has a row for each group, and a column for each configuration."""
 
     def __init__(self, blocks: list[_Block], shared_mean: np.ndarray, own: np.ndarray, doubt: np.ndarray) -> None:

@@ -108,7 +108,7 @@ class Workload(Exploring):
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each cell: the expected saving for each second, the limit that makes it greatest, and the cost."""
         mean = usual.mean() + np.nan_to_num(forecast.mean, posinf=100)
-        deviation = np.sqrt(forecast.predictor.variance().clip(max=9) + forecast.fit.noise[:, None])
+        deviation = np.sqrt(forecast.distribution.variance().clip(max=9) + forecast.fit.noise[:, None])
         best = repeats.best_loss[:, None]
         reached = self._reached(forecast)
         if not scale.objective.is_runtime:
