@@ -1,6 +1,7 @@
 """alors report"""
 
 import shlex
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from alors.cli.messages import note
 from alors.cli.options import jobs_options, json_option, output_option, refuse_input, seed_option
 from alors.cli.output import echo_json
 from alors.cli.source import load_source, unread_source_options
-from alors.errors import InputError
+from alors.errors import InputError, listing
 
 if TYPE_CHECKING:
     from alors.report import Report
@@ -66,7 +67,7 @@ def report(
     if as_json:
         echo_json(_content(result))
     else:
-        click.echo(_summary(result))
+        click.echo(_summary(result, explains=instance is not None))
     note(f"Wrote {', '.join(str(path) for path in (output, tables, figures) if path)}")
 
 
@@ -90,14 +91,29 @@ def _option_words(name: str, value: Any) -> list[str]:
     return [flag, str(value)]
 
 
-def _summary(result: "Report") -> str:
+def _summary(result: "Report", explains: bool) -> str:
     diagnosis = result.diagnosis
     paragraphs = [
         f"{diagnosis.finding.capitalize()}. {diagnosis.verdict} {diagnosis.advice}",
-        "\n".join([*diagnosis.evidence, *result.notes]),
+        "\n".join([*diagnosis.evidence, *_gains_and_losses(result), *result.notes]),
+        *([_pick(result)] if explains else []),
         *(f"{what}:\n    {command}" for what, command in result.next_steps),
     ]
     return "\n\n".join(paragraphs)
+
+
+def _gains_and_losses(result: "Report") -> Iterator[str]:
+    if (table := result.speed_ups) is not None and "schedule" in table.index:
+        speed_up = f"{table.loc['schedule', 'speed_up']:.2f} times as fast as the {table.index[0]}"
+        yield f"Speed-up: on one core, with all overheads paid, a schedule is {speed_up}."
+    if result.regrets and len(worst := result.regrets.worst) and result.diagnosis.finding != "nothing to gain":
+        counts = f"{len(worst):,} of {len(result.regrets.instances):,} instances"
+        yield f"Loss: {worst['share'].sum():.0%} of it is on {counts}, above all on {listing(worst.index, 3)}."
+
+
+def _pick(result: "Report") -> str:
+    assert result.explanation
+    return f"For {result.explanation.instance}, the pick is {result.explanation.pick}. {result.real_result}"
 
 
 def _content(result: "Report") -> dict[str, Any]:

@@ -16,6 +16,7 @@ from alors.errors import InputError
 from alors.inference.model_file import is_model, load_model
 from aslib_loaders.tables.costs import read_run_costs
 
+_ALL_MADE = "Every run has been made. Only new instances or algorithms can teach the selector more."
 _OVER_BUDGET = "No useful run that is left fits the budget."
 
 
@@ -60,7 +61,7 @@ def suggest(
     blank = [column for column in ("expected_time", "limit") if rows[column].isna().all()]
     give_rows(rows, blank, as_json, output)
     if rows.empty:
-        note("Every run has been made." if budget is None else _OVER_BUDGET)
+        note(_ALL_MADE if budget is None else _OVER_BUDGET)
 
 
 def _for_table(

@@ -5,6 +5,7 @@ from alors.diagnostics.contributions import Portfolio, portfolio
 from alors.diagnostics.diagnosis import Diagnosis, diagnose
 from alors.diagnostics.distortions import distortion
 from alors.diagnostics.explanation import Explanation, explain
+from alors.diagnostics.regrets import Regrets, where_it_loses
 from alors.diagnostics.relevance import feature_relevance, score_features
 from alors.diagnostics.steps import step_gains
 
@@ -13,6 +14,7 @@ __all__ = [
     "Diagnosis",
     "Explanation",
     "Portfolio",
+    "Regrets",
     "compare_clusters",
     "diagnose",
     "distortion",
@@ -21,4 +23,5 @@ __all__ = [
     "portfolio",
     "score_features",
     "step_gains",
+    "where_it_loses",
 ]

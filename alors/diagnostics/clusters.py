@@ -9,8 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, pairwise_distances, silhouette_score
 from sklearn.neighbors import NearestNeighbors
 
-from alors.diagnostics.latent import Latent, Source, as_ranks, plane, unit_columns
-from alors.support.numerics import known_mean
+from alors.diagnostics.latent import Latent, Source, feature_space, plane
 
 _MOST_CLUSTERS = 8  # A plot has no more colours that all eyes tell apart.
 _MOST_SILHOUETTES = 2000  # instances; the silhouette needs all their distances
@@ -48,7 +47,7 @@ def compare_clusters(source: Source, *, random_state: int | None = 0) -> Cluster
     `source` is a scenario or a fitted `Alors`. Numeric features enter as ranks, so that no heavy tail rules the map.
     """
     latent = Latent.of(source)
-    spaces = {"initial": _initial_space(latent.features), "latent": latent.factors}
+    spaces = {"initial": feature_space(latent.features), "latent": latent.factors}
     points = pd.DataFrame(index=latent.scenario.instances)
     rows = {}
     for name, space in spaces.items():
@@ -62,11 +61,6 @@ def compare_clusters(source: Source, *, random_state: int | None = 0) -> Cluster
     agreement = adjusted_rand_score(points["initial_cluster"], points["latent_cluster"])
     overlap, chance_overlap = _overlap(spaces["initial"], spaces["latent"], random_state)
     return Clusters(points, table, agreement, overlap, chance_overlap)
-
-
-def _initial_space(features: pd.DataFrame) -> np.ndarray:
-    table = np.hstack([unit_columns(as_ranks(column)) for _, column in features.items()])
-    return np.where(np.isnan(table), known_mean(table, 0), table)
 
 
 def _best_kmeans(points: np.ndarray, seed: int | None) -> tuple[np.ndarray, float]:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from alors.data.scenario import Scenario
 from alors.diagnostics.cactus import cactus
-from alors.diagnostics.latent import Latent, Source, plane
+from alors.diagnostics.latent import Latent, Source, mean_loss, plane, single_best
+from alors.diagnostics.results import best_runs
 from alors.diagnostics.subsets import best_subsets, suffices
 
 _TWIN_DISTANCE = 0.05  # of the possible gain: the most that one twin can lose by standing in for the other
@@ -22,15 +23,17 @@ class Portfolio:
     Attributes
     ----------
     algorithms : DataFrame
-        A row per algorithm, by falling Shapley value. Of its `runs` whose end is known: the mean `performance`, the
-        share `solved`, and its `wins`, with ties shared; `stopped` counts the others. On the completed table, in the
-        measure's units: `marginal`, what the virtual best loses without it, and `shapley`, its fair share of the way
-        from each instance's worst run to its best. `twin` names an earlier algorithm that does nearly the same on
-        every instance. Those that are not marked `keep` can be dropped together.
+        A row per algorithm, by falling Shapley value. Its mean `performance` is the one by which the single best is
+        chosen: a stopped run counts like the average run that outlasts its limit. Of its `runs` whose end is known:
+        the share `solved`, and its `wins`, with ties shared; `stopped` counts the others. On the completed table, in
+        the measure's units: `marginal`, what the virtual best loses without it, and `shapley`, its fair share of the
+        way from each instance's worst run to its best. `twin` names an earlier algorithm that does nearly the same
+        on every instance. Those that are not marked `keep` can be dropped together.
     subsets : DataFrame
-        For each size, the best `algorithms`, their virtual best `performance`, and the `gap` that they leave. Where
-        the search was not `exhaustive`, no exchange of one algorithm improves them. The subset to keep is the first
-        that leaves a gap of 0.02 or less and has no member without wins; if none of up to 40 does, all are kept.
+        For each size, the best `algorithms`, their virtual best `performance`, and the `gap` that they leave. Size 1
+        is the single best. Where the search was not `exhaustive`, no exchange of one algorithm improves them. The
+        subset to keep is the first that leaves a gap of 0.02 or less and has no member without wins; if none of up to
+        40 does, all are kept.
     cactus : DataFrame
         For each share of the instances, the time in which each algorithm solves that share; for a quality measure,
         the distance from the best within which it stays. The first column is the virtual best.
@@ -58,8 +61,9 @@ def portfolio(source: Source) -> Portfolio:
     table = table.sort_values("shapley", ascending=False, kind="stable")
 
     names = table.index
-    subsets = best_subsets(loss[names], table["wins"], scenario.objective)
-    possible_gain = loss.mean().min() - loss.min(axis=1).mean()
+    leader = single_best(scenario)
+    subsets = best_subsets(loss[names], leader, table["wins"], scenario.objective)
+    possible_gain = loss[leader].mean() - loss.min(axis=1).mean()
     table["stopped"] = scenario.stopped.sum()
     table["twin"] = _twins(scenario.loss[names], _TWIN_DISTANCE * possible_gain)
     table["keep"] = names.isin(_to_keep(subsets, table["wins"]))
@@ -67,12 +71,11 @@ def portfolio(source: Source) -> Portfolio:
 
 
 def _known_runs(scenario: Scenario) -> pd.DataFrame:
-    loss = scenario.loss
-    solved = scenario.solved
-    is_best = (solved > 0) & loss.eq(loss.min(axis=1), axis=0)
+    is_best = best_runs(scenario)
     wins = is_best.div(is_best.sum(axis=1).clip(lower=1), axis=0).sum()
-    performance = scenario.objective.value(loss.mean())
-    return pd.DataFrame({"runs": loss.count(), "performance": performance, "solved": solved.mean(), "wins": wins})
+    performance = scenario.objective.value(mean_loss(scenario))
+    solved = scenario.solved
+    return pd.DataFrame({"runs": solved.count(), "performance": performance, "solved": solved.mean(), "wins": wins})
 
 
 def _marginal(loss: np.ndarray) -> np.ndarray:

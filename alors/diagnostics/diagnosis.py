@@ -9,6 +9,7 @@ from alors.data.scenario import Scenario
 from alors.diagnostics.evidence import SHARES_HIDDEN, Evidence, Trial
 from alors.diagnostics.findings import Findings, findings_of, has_learnt_all, standing_of
 from alors.diagnostics.latent import has_feature_costs, has_features
+from alors.diagnostics.results import best_algorithms
 from alors.evaluation import Evaluation, evaluate, evaluate_completion
 from alors.evaluation.folds import with_runs
 from alors.selectors import SingleBest
@@ -22,7 +23,7 @@ class Diagnosis:
     Attributes
     ----------
     finding : str
-        "working well", "too few runs", "inadequate features", "nothing to gain" or "no features".
+        "working well", "working in part", "too few runs", "inadequate features", "nothing to gain" or "no features".
     verdict : str
         The finding in a sentence or two.
     evidence : list of str
@@ -103,9 +104,18 @@ def _in_words(evidence: Evidence, findings: Findings) -> list[str]:
 
 
 def _possible_gain(evidence: Evidence) -> str:
-    unit = "the single best's time" if evidence.scenario.objective.is_runtime else "the runs' standard deviation"
-    gain = f"{evidence.possible_gain:.0%} of {unit}"
-    return f"Possible gain: where there is a choice, a perfect selector would gain {gain}."
+    """The gain on all instances, as in the evaluation's table, although the findings look only at those with a choice."""
+    evaluation = evidence.evaluation
+    single_best = evaluation.single_best_loss.mean()
+    gain = single_best - evaluation.virtual_best_loss.mean()
+    objective = evidence.scenario.objective
+    if objective.is_runtime:
+        size = f"lower the single best's {objective.score_name} by {gain / (single_best or 1):.0%}"
+    else:
+        size = f"gain {gain:.3g} over the single best"
+    unsolved = (best_algorithms(evidence.scenario)[evaluation.loss.index] == "").sum()
+    limit = f" No known run solves {unsolved:,} of the instances." if unsolved else ""
+    return f"Possible gain: perfect picks would {size}.{limit}"
 
 
 def _runs(evidence: Evidence) -> str:

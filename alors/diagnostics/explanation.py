@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from alors.errors import DataWarning, InputError, require_type
+from alors.diagnostics.latent import single_best
+from alors.diagnostics.results import best_algorithms
+from alors.errors import DataWarning, InputError, require_known, require_type
 from alors.selectors import Alors
 from alors.selectors.advice import Advice, checked_features
 
@@ -23,12 +25,12 @@ class Explanation:
     Attributes
     ----------
     instance, pick, rival : str
-        The rival is the single best or, where that is the pick, the runner-up.
+        The rival is the one asked for, or else the single best. Where that is the pick, it is the runner-up.
     expected : Series
         Each algorithm's expected performance, in the order of the ranking.
     neighbours : DataFrame
-        The training instances that stand for this one, heaviest first: their `weight`, their `best` algorithm, and
-        how the `pick` and the `rival` did there, on the completed table.
+        The training instances that stand for this one, heaviest first: their `weight`, the algorithm with their `best`
+        known run ("" if none solves them), and how the `pick` and the `rival` did there, on the completed table.
     features : DataFrame
         For each feature that the model reads: its `value`, its `percentile` in training, and its `effect`: how much
         of the pick's expected lead over the rival goes when it takes other instances' values, in the measure's units.
@@ -42,7 +44,7 @@ class Explanation:
     features: pd.DataFrame
 
 
-def explain(model: Alors, features: Any, *, random_state: int | None = 0) -> Explanation:
+def explain(model: Alors, features: Any, *, rival: str | None = None, random_state: int | None = 0) -> Explanation:
     """The training instances and the features behind a fitted model's pick for one instance's features."""
     require_type(model, Alors, "a fitted Alors")
     check_is_fitted(model)
@@ -52,8 +54,10 @@ def explain(model: Alors, features: Any, *, random_state: int | None = 0) -> Exp
     advice = Advice.of(model.model_, frame)
     order = advice.rank().iloc[0].sort_values().index
     pick = order[0]
-    single_best = model.recommend().iloc[0]
-    rival = single_best if single_best != pick else order[:2][-1]
+    rival = rival or single_best(model.scenario_)
+    require_known([rival], order, "algorithm")
+    if rival == pick:
+        rival = str(order[:2][-1])
     return Explanation(
         instance=frame.index[0],
         pick=pick,
@@ -70,7 +74,7 @@ def _neighbours(model: Alors, advice: Advice, pick: str, rival: str) -> pd.DataF
     trained_on = ~rows.never_run.all(axis=1)
     loss = pd.DataFrame(rows.loss, scenario.instances, scenario.algorithms)[trained_on]
     ((_, prediction),) = advice.model.predictions(advice.query)
-    table = pd.DataFrame({"weight": prediction.weights[0], "best": loss.idxmin(axis=1)})
+    table = pd.DataFrame({"weight": prediction.weights[0], "best": best_algorithms(scenario)[trained_on]})
     table["pick"] = scenario.objective.value(loss[pick])
     table["rival"] = scenario.objective.value(loss[rival])
     return table[table["weight"] > 0].sort_values("weight", ascending=False, kind="stable")

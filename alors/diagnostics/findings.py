@@ -157,17 +157,22 @@ def _too_few_runs(evidence: Evidence, reason: str) -> Findings:
     return Findings("too few runs", need, verdict, reason)
 
 
+def _short_of_working_well(evidence: Evidence) -> str:
+    """Features with which selection beats the single best are not inadequate, whatever gap they leave."""
+    return "working in part" if evidence.evaluation.beats_single_best else "inadequate features"
+
+
 def _costly_features(evidence: Evidence, trial: Trial) -> Findings:
     verdict = f"{_result(evidence.evaluation)}. The features tell the algorithms apart, but take too long."
     advice = (
         f"If the features were free, the gap would be about {trial.free.gap:.2f}, not {evidence.evaluation.gap:.2f}."
     )
-    return Findings("inadequate features", "cheaper features", verdict, advice)
+    return Findings(_short_of_working_well(evidence), "cheaper features", verdict, advice)
 
 
 def _weak_features(evidence: Evidence, trial: Trial) -> Findings:
     if evidence.evaluation.beats_single_best:
-        cause = "The features hold it back: look for better ones."
+        cause = "Better features could close more."
     elif evidence.skill < _LEAST_SKILL:
         cause = "Nothing here predicts the winner: look for better features, unless it is mere noise."
     else:
@@ -177,4 +182,4 @@ def _weak_features(evidence: Evidence, trial: Trial) -> Findings:
         advice = f"Half of the runs do clearly worse, but at this rate more would still leave a gap of {projected:.2f}."
     else:
         advice = "More runs alone are unlikely to be enough: with half of them, selection is not clearly worse."
-    return Findings("inadequate features", "features", f"{_result(evidence.evaluation)}. {cause}", advice)
+    return Findings(_short_of_working_well(evidence), "features", f"{_result(evidence.evaluation)}. {cause}", advice)

@@ -17,7 +17,8 @@ from alors.errors import InputError
 from alors.evaluation.folds import assign_folds, with_runs
 from alors.inference.belief import Belief
 from alors.selectors import Alors
-from alors.support.numerics import low_rank
+from alors.selectors.featureless import mean_losses
+from alors.support.numerics import known_mean, low_rank
 
 _QUICK_FOLDS = 3  # A trial that only compares settings need not train on nine tenths of the instances.
 _QUICK_SAMPLE = 400  # instances for each tree; the trees together still see nearly all
@@ -25,8 +26,9 @@ _QUICK_SAMPLE = 400  # instances for each tree; the trees together still see nea
 
 @dataclass(frozen=True)
 class Latent:
-    """The instances that have runs, sorted by name, with their completed rows and their factors."""
+    """The instances of a `source` that have runs, sorted by name, with their completed rows and their factors."""
 
+    source: Scenario | Alors
     scenario: Scenario
     belief: Belief
     factors: np.ndarray
@@ -37,19 +39,21 @@ class Latent:
         if isinstance(source, Latent):
             return source
         if isinstance(source, Scenario):
-            return cls._from_parts(source.sorted_by_name(), from_runs_alone(source), source.features.columns)
+            return cls._from_parts(source, source.sorted_by_name(), from_runs_alone(source), source.features.columns)
         if isinstance(source, Alors):
             check_is_fitted(source)
-            return cls._from_parts(source.scenario_, source.completion_, source.feature_names_)
+            return cls._from_parts(source, source.scenario_, source.completion_, source.feature_names_)
         raise InputError(f"give a Scenario or a fitted Alors, not a {type(source).__name__}")
 
     @classmethod
-    def _from_parts(cls, scenario: Scenario, completion: Completion, feature_order: pd.Index) -> "Latent":
+    def _from_parts(
+        cls, source: Scenario | Alors, scenario: Scenario, completion: Completion, feature_order: pd.Index
+    ) -> "Latent":
         tested = copy.copy(with_runs(scenario))
         tested.features = tested.features[feature_order]
         rows = scenario.instances.isin(tested.instances)
         factors = completion.instance_factors_.to_numpy()[rows]
-        return cls(tested, completion.belief_[rows], factors, completion.algorithm_factors_.to_numpy())
+        return cls(source, tested, completion.belief_[rows], factors, completion.algorithm_factors_.to_numpy())
 
     @cached_property
     def loss(self) -> pd.DataFrame:
@@ -63,6 +67,11 @@ class Latent:
             raise InputError("this needs at least one feature that differs between instances")
         return self.scenario.features
 
+    def paying_steps(self, seed: int | None) -> list[str]:
+        """The feature steps that pay. They are the fitted model's own choice, and no diagnostic makes another."""
+        model = self.source if isinstance(self.source, Alors) else Alors(random_state=seed).fit(self.source)
+        return model.feature_steps_
+
 
 Source = Scenario | Alors | Latent
 
@@ -72,6 +81,16 @@ def from_runs_alone(scenario: Scenario) -> Completion:
     featureless = copy.copy(scenario)
     featureless.features = scenario.features.iloc[:, :0]
     return Bayesian(random_state=0).fit(featureless)
+
+
+def mean_loss(scenario: Scenario) -> pd.Series:
+    """Each algorithm's mean loss, as `evaluate` judges it when it chooses a single best; sorted by name."""
+    return pd.Series(mean_losses(scenario), scenario.algorithms).sort_index()
+
+
+def single_best(scenario: Scenario) -> str:
+    """The single best on all instances. No diagnostic calls another algorithm so."""
+    return str(mean_loss(scenario).idxmin())
 
 
 def has_features(scenario: Scenario) -> bool:
@@ -112,6 +131,12 @@ def unit_columns(column: pd.Series) -> np.ndarray:
         codes = pd.Index(frequent).get_indexer(as_ids(column))
         values = (codes[:, None] == np.arange(-1, len(frequent))) / 2
     return np.where(column.isna().to_numpy()[:, None], np.nan, values)
+
+
+def feature_space(features: pd.DataFrame) -> np.ndarray:
+    """Instances as points, by the ranks of their features. A missing value lies in the middle."""
+    table = np.hstack([unit_columns(as_ranks(column)) for _, column in features.items()])
+    return np.where(np.isnan(table), known_mean(table, 0), table)
 
 
 def plane(points: np.ndarray) -> np.ndarray:

@@ -27,20 +27,25 @@ def feature_relevance(source: Source, *, random_state: int | None = 0, n_jobs: i
     Returns
     -------
     DataFrame
-        A row per feature, the most important first and the dispensable ones last. `importance` is how much the
-        held-out error of the cold start rises when the feature is shuffled, as a share of the factors' variance.
-        The other columns are those of `score_features`. Here, "no signal" also needs an importance that does not
-        exceed its `importance_threshold`: three standard errors, and at least 0.005.
+        A row per feature, those to keep first, by falling `importance`: how much the held-out error of the cold start
+        rises when the feature is shuffled, as a share of the factors' variance. It is NaN for a constant or redundant
+        feature. The other columns are those of `score_features`. Here, "no signal" also needs an importance that does
+        not exceed its `importance_threshold`: three standard errors, and at least 0.005. A feature whose step the
+        fitted model has not chosen is flagged "step does not pay", and is not kept.
     """
     latent = Latent.of(source)
     features = latent.features
-    jobs = [(features, latent.factors, test, random_state) for test in held_out_masks(latent.scenario, random_state)]
-    rises = pd.concat(run_all(_error_rises, jobs, n_jobs, "features")) / (latent.factors.var(axis=0).sum() or 1)
+    paid = latent.scenario.features_of(latent.paying_steps(random_state))
+    paid_first = features[[*paid, *features.columns.drop(paid)]]  # Of two that are alike, the later is redundant.
     table = _agreements(latent, features, random_state)
+    table["repeats"] = _repeated(paid_first, earlier=features.iloc[:, :0])
+    distinct = features.columns.isin(encoder_of(features).names) & (table["repeats"] == "")
+    rises = _importances(latent, features.loc[:, distinct], random_state, n_jobs)
     table.insert(0, "importance", rises.mean())
     table["importance_threshold"] = np.maximum(_ERRORS * rises.sem(), _LEAST_IMPORTANCE)
     has_signal = _agrees(table) | (table["importance"] > table["importance_threshold"])
-    table = _flagged(table, has_signal, features, earlier=features.iloc[:, :0])
+    table = _flagged(table, has_signal, features, unpaid=~features.columns.isin(paid))
+    table.loc[table["flags"].str.contains("constant"), ["importance", "importance_threshold"]] = np.nan
     return table.sort_values(["keep", "importance", "rank_agreement"], ascending=False, kind="stable")
 
 
@@ -67,7 +72,8 @@ def score_features(source: Source, candidates: pd.DataFrame, *, random_state: in
     if candidates.empty:
         raise InputError(f"{what} has no columns")
     table = _agreements(latent, candidates, random_state)
-    table = _flagged(table, _agrees(table), candidates, earlier=latent.scenario.features)
+    table["repeats"] = _repeated(candidates, earlier=latent.scenario.features)
+    table = _flagged(table, _agrees(table), candidates)
     return table.sort_values(["keep", "rank_agreement"], ascending=False, kind="stable")
 
 
@@ -93,15 +99,19 @@ def _agrees(table: pd.DataFrame) -> pd.Series:
     return table["rank_agreement"] > table["agreement_threshold"]
 
 
-def _flagged(table: pd.DataFrame, has_signal: pd.Series, features: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
-    constant = ~features.columns.isin(encoder_of(features).names)
-    repeats = _repeated(features, earlier)
-    missing = features.isna().mean()
-    faults = pd.DataFrame({"constant": constant, "redundant": repeats != "", "no signal": ~has_signal & ~constant})
+def _flagged(
+    table: pd.DataFrame, has_signal: pd.Series, features: pd.DataFrame, unpaid: np.ndarray | bool = False
+) -> pd.DataFrame:
+    constant = (features.nunique() < 2) & ~has_signal  # With one value, it may yet tell something by being missing.
+    redundant = table["repeats"] != ""
+    faults = pd.DataFrame({"constant": constant, "redundant": redundant})
+    faults["no signal"] = ~has_signal & ~constant & ~redundant
+    faults["step does not pay"] = unpaid
     keep = ~faults.any(axis=1)
+    missing = features.isna().mean()
     faults["mostly missing"] = missing > 0.5
     flags = [", ".join(faults.columns[row]) for row in faults.to_numpy()]
-    return table.assign(missing=missing, keep=keep, flags=flags, repeats=repeats)
+    return table.drop(columns="repeats").assign(missing=missing, keep=keep, flags=flags, repeats=table["repeats"])
 
 
 def _repeated(features: pd.DataFrame, earlier: pd.DataFrame) -> pd.Series:
@@ -131,7 +141,13 @@ def _order(column: pd.Series) -> pd.Series:
     return pd.Series(codes, column.index).where(column.notna())
 
 
-def _error_rises(features: pd.DataFrame, factors: np.ndarray, test: np.ndarray, seed: int | None) -> pd.DataFrame:
+def _importances(latent: Latent, features: pd.DataFrame, seed: int | None, n_jobs: int | None) -> pd.DataFrame:
+    """Each feature's importance on each instance."""
+    jobs = [(features, latent.factors, test, seed) for test in held_out_masks(latent.scenario, seed)]
+    return pd.concat(run_all(error_rises, jobs, n_jobs, "features")) / (latent.factors.var(axis=0).sum() or 1)
+
+
+def error_rises(features: pd.DataFrame, factors: np.ndarray, test: np.ndarray, seed: int | None) -> pd.DataFrame:
     """For each held-out instance and feature, how much shuffling it raises the squared error of the factors."""
     rises = pd.DataFrame(0.0, features.index[test], features.columns)
     encoder = encoder_of(features[~test])

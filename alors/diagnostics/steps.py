@@ -17,12 +17,12 @@ from alors.support.parallel import run_all
 
 Steps = tuple[str, ...]
 
-_COLUMNS = ["features", "cost", "gain", "net", "added", "error", "low", "high", "pays"]
+_COLUMNS = ["features", "cost", "gain", "net", "added", "error", "low", "high"]
 _TREES = 30  # There are two sets of steps for each step, and each needs a forest for each fold.
 _COMPONENTS = 10  # of the table of losses, so that a forest costs no more with many algorithms
 
 
-class _Losses(NamedTuple):
+class _FreeAndPaid(NamedTuple):
     """The loss of each held-out pick, with the steps free and with them paid for."""
 
     free: pd.Series
@@ -39,8 +39,8 @@ def step_gains(source: Source, *, random_state: int | None = 0, n_jobs: int | No
         that higher is better. `gain` is over the single best, for the step with its prerequisites alone, if they
         were free; `net` is the same with their costs paid. `added` is what it adds, paid, to the steps that can run
         without it, with its standard `error` and the interval of the paired test, from `low` to `high`. The
-        intervals of all steps hold together with a chance of 95%. A step `pays` if its interval lies above zero.
-        Runs that were never made are filled in by the completion.
+        intervals of all steps hold together with a chance of 95%. These figures come from a small forest, on the
+        completed table, and decide nothing: a step `pays` if the fitted model has chosen it.
     """
     latent = Latent.of(source)
     scenario = latent.scenario
@@ -61,6 +61,7 @@ def step_gains(source: Source, *, random_state: int | None = 0, n_jobs: int | No
         for step, (alone, others, joined) in trials.items()
     ]
     table = pd.DataFrame(rows, pd.Index(list(trials), name="step"), _COLUMNS)
+    table["pays"] = table.index.isin(latent.paying_steps(random_state))
     return table.sort_values("net", ascending=False, kind="stable")
 
 
@@ -74,18 +75,18 @@ def _sets_to_try(scenario: Scenario, step: str) -> tuple[Steps, Steps, Steps]:
 
 def _tested(added: pd.Series, groups: pd.Series, level: float) -> dict[str, float]:
     low, high = paired_interval(added, pd.Series(1.0, added.index), groups, level)
-    return {"added": added.mean(), "error": added.sem(), "low": low, "high": high, "pays": low > 0}
+    return {"added": added.mean(), "error": added.sem(), "low": low, "high": high}
 
 
-def _losses(latent: Latent, steps: Steps, seed: int | None) -> _Losses:
+def _losses(latent: Latent, steps: Steps, seed: int | None) -> _FreeAndPaid:
     scenario = latent.scenario
     picked = np.arange(len(scenario.instances)), _held_out_picks(latent, steps, seed)
     if not scenario.objective.is_runtime:
         loss = pd.Series(latent.loss.to_numpy()[picked], scenario.instances)
-        return _Losses(loss, loss)
+        return _FreeAndPaid(loss, loss)
     shares = np.random.default_rng(seed).random(len(scenario.instances))
     times = latent.belief[picked].quantile(shares)
-    return _Losses(_played(scenario, (), times), _played(scenario, steps, times))
+    return _FreeAndPaid(_played(scenario, (), times), _played(scenario, steps, times))
 
 
 def _played(scenario: Scenario, steps: Steps, times: np.ndarray) -> pd.Series:

@@ -16,16 +16,16 @@ _MOST_SIZES = 40  # The search by exchanges grows with the square of the size.
 _MOST_SEARCHED = 1e8  # cells that an exhaustive search may read, which takes about a tenth of a second
 
 
-def best_subsets(loss: pd.DataFrame, wins: pd.Series, objective: Objective) -> pd.DataFrame:
-    """The best subset of each size, until one of them suffices. Members stand in the order of the columns."""
+def best_subsets(loss: pd.DataFrame, single_best: str, wins: pd.Series, objective: Objective) -> pd.DataFrame:
+    """The single best, then the best subset of each size until one suffices. Members keep the order of the columns."""
     table = np.asfortranarray(loss)  # The search reads whole columns.
     virtual_best = table.min(axis=1).mean()
-    possible_gain = min(_score(table, (column,)) for column in range(table.shape[1])) - virtual_best
+    chosen: Subset = (loss.columns.get_loc(single_best),)
+    possible_gain = _score(table, chosen) - virtual_best
     rows = {}
-    chosen: Subset = ()
     found = False
     for size in range(1, min(_MOST_SIZES, table.shape[1]) + 1):
-        chosen, exhaustive = _next_subset(table, chosen)
+        chosen, exhaustive = _next_subset(table, chosen) if size > 1 else (chosen, True)
         score = _score(table, chosen)
         members = list(loss.columns[sorted(chosen)])
         gap = (score - virtual_best) / (possible_gain or np.nan)
@@ -48,7 +48,7 @@ def suffices(members: list[str], gap: float, wins: pd.Series) -> bool:
 def _next_subset(loss: np.ndarray, smaller: Subset) -> tuple[Subset, bool]:
     """The best subset with one more member, and whether the search was exhaustive."""
     algorithms = range(loss.shape[1])
-    if not smaller or comb(len(algorithms), len(smaller)) * loss.size <= _MOST_SEARCHED:
+    if comb(len(algorithms), len(smaller)) * loss.size <= _MOST_SEARCHED:
         return _best_extension(loss, list(combinations(algorithms, len(smaller)))), True
     return _improved_by_exchanges(loss, _best_extension(loss, [smaller])), False
 

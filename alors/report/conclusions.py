@@ -6,44 +6,43 @@ from dataclasses import dataclass
 import pandas as pd
 
 from alors.diagnostics import Diagnosis, Portfolio
-from alors.diagnostics.latent import has_feature_costs
+from alors.diagnostics.latent import has_feature_costs, single_best
 from alors.report.contents import Contents
-from alors.selectors import SingleBest
 
 _MATCHING_CLUSTERS = 0.5  # an adjusted Rand index that is nearer to the same clusters than to unrelated ones
-_LEAST_USEFUL_NAMED = 3
 
 
 @dataclass(frozen=True)
-class Features:
-    """The features by what to do with them, each list in the order of the table, but `least_useful` from the worst."""
+class FeatureChoice:
+    """The features by what to do with them. Each is in one list, but for `ranked`: those that have an importance.
 
+    All lists are in the order of falling importance.
+    """
+
+    ranked: list[str]
     kept: list[str]
-    important: list[str]
     constant: list[str]
     redundant: list[str]
+    unpaid: list[str]
     without_signal: list[str]
-    least_useful: list[str]
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "Features":
-        constant = table["flags"].str.contains("constant")
-        redundant = table["flags"].str.contains("redundant")
-        others = table[~constant & ~redundant]
-        without_signal = others.index[~others["keep"]]
-        weakest = without_signal if len(without_signal) else others.index[1:]
+    def of(cls, table: pd.DataFrame) -> "FeatureChoice":
+        table = table.sort_values("importance", ascending=False, kind="stable")
+        reason = table["flags"].str.extract("(constant|redundant|no signal|step does not pay)", expand=False)
+        reason = reason.mask(table["flags"].str.contains("step does not pay") & (reason != "constant"), "unpaid")
         return cls(
+            ranked=list(table["importance"].dropna().index),
             kept=list(table.index[table["keep"]]),
-            important=list(table.index[table["keep"] & (table["importance"] > table["importance_threshold"])]),
-            constant=list(table.index[constant]),
-            redundant=list(table.index[redundant & ~constant]),
-            without_signal=list(without_signal),
-            least_useful=list(weakest[::-1][:_LEAST_USEFUL_NAMED]),
+            constant=list(table.index[reason == "constant"]),
+            redundant=list(table.index[reason == "redundant"]),
+            unpaid=list(table.index[reason == "unpaid"]),
+            without_signal=list(table.index[reason == "no signal"]),
         )
 
 
 @dataclass(frozen=True)
-class Algorithms:
+class AlgorithmChoice:
     """The algorithms to keep and to drop, by falling contribution, and the share of the possible gain that is kept."""
 
     kept: list[str]
@@ -52,7 +51,7 @@ class Algorithms:
     twins: list[list[str]]
 
     @classmethod
-    def of(cls, portfolio: Portfolio) -> "Algorithms":
+    def of(cls, portfolio: Portfolio) -> "AlgorithmChoice":
         table = portfolio.algorithms
         kept = list(table.index[table["keep"]])
         copies = table["twin"][table["twin"] != ""]
@@ -84,13 +83,14 @@ class Conclusions:
     has_gain: bool
     selects: bool
     is_provisional: bool
+    loses_somewhere: bool
     only_schedules_help: bool
     has_unknown_runs: bool
     has_costs: bool
     has_failures: bool
     single_best: str
-    features: Features | None
-    algorithms: Algorithms
+    features: FeatureChoice | None
+    algorithms: AlgorithmChoice
     clusters_match: bool
 
     @classmethod
@@ -103,13 +103,14 @@ class Conclusions:
             has_gain=has_gain,
             selects=selects,
             is_provisional=report.diagnosis.finding == "too few runs",
+            loses_somewhere=has_gain and report.regrets is not None and not report.regrets.worst.empty,
             only_schedules_help=selects and report.diagnosis.standing != "beats" and _schedules_help(report),
             has_unknown_runs=bool(scenario.loss.isna().any(axis=None)),
             has_costs=has_feature_costs(scenario),
             has_failures=bool((scenario.solved < 1).any(axis=None)),
-            single_best=SingleBest().fit(scenario).recommend(scenario.features.head(1)).iloc[0],
-            features=Features.of(report.relevance) if selects else None,
-            algorithms=Algorithms.of(report.portfolio),
+            single_best=single_best(scenario),
+            features=FeatureChoice.of(report.relevance) if selects else None,
+            algorithms=AlgorithmChoice.of(report.portfolio),
             clusters_match=report.clusters is not None and report.clusters.agreement >= _MATCHING_CLUSTERS,
         )
 

@@ -11,10 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from alors.data.scenario import Scenario
-from alors.diagnostics import Clusters, Diagnosis, Explanation, Portfolio
+from alors.diagnostics import Clusters, Diagnosis, Explanation, Portfolio, Regrets
 from alors.diagnostics.distortions import RankDistortions
-from alors.report import feature_plots, plan_plots, run_plots
+from alors.report import feature_plots, gain_plots, plan_plots, run_plots
 from alors.report.next_steps import NextStep, next_steps
+from alors.report.numbers import ScoreFormat
 from alors.scheduling.plan import Schedule
 
 
@@ -33,6 +34,12 @@ class Contents:
     explanation: Explanation | None = None
     cores: pd.DataFrame | None = None
     source: str = "SOURCE"
+    regrets: Regrets | None = None
+    results: pd.DataFrame | None = None
+    speed_ups: pd.DataFrame | None = None
+    configurations: pd.DataFrame | None = None
+    parameters: pd.DataFrame | None = None
+    progress: pd.DataFrame | None = None
     _instance_was_chosen: bool = False
     _bands: RankDistortions | None = None
     _plan: tuple[Schedule, Scenario, str] | None = None
@@ -41,6 +48,22 @@ class Contents:
     def next_steps(self) -> list[NextStep]:
         """What to do about the diagnosis, as pairs of a sentence and a command; the most useful first."""
         return next_steps(self.diagnosis, self.source)
+
+    @property
+    def real_result(self) -> str:
+        """What the explained pick really gave, beside the best known run, in a sentence or two."""
+        if self.results is None or self.explanation is None:
+            return ""
+        score = ScoreFormat.of(self.diagnosis.evaluation)
+        results = self.results.apply(lambda row: score.result_in_words(row["result"], row["status"]), axis=1)
+        pick = self.explanation.pick
+        best = self.results.index[self.results["best"]]
+        start = f"The pick's real result: {results[pick]}."
+        if pick in best:
+            return f"{start} No known run is better."
+        if best.empty:
+            return f"{start} No known run solves this instance."
+        return f"{start} The best known run is that of {best.min()}: {results[best.min()]}."
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -55,7 +78,15 @@ class Contents:
             "relevance": self.relevance,
             "steps": self.steps,
             "distortion": self.distortion,
+            "pick-results": self.results,
+            "speed-ups": self.speed_ups,
+            "configurations": self.configurations,
+            "parameters": self.parameters,
+            "progress": self.progress,
         }
+        if self.regrets:
+            tables["instances"] = self.regrets.instances
+            tables["families"] = self.regrets.families
         if self.clusters:
             scores = {name: getattr(self.clusters, name) for name in ("agreement", "overlap", "chance_overlap")}
             tables["clusters"] = self.clusters.spaces.assign(**scores)
@@ -71,17 +102,21 @@ class Contents:
 
     def _drawers(self) -> dict[str, Callable[[], Figure]]:
         """For each figure, a function that draws it. The page calls only those that it shows."""
+        score = ScoreFormat.of(self.diagnosis.evaluation)
         plots: dict[str, tuple[Callable[[Any], Any], Any]] = {
             "diagnosis": (run_plots.plot_diagnosis, self.diagnosis),
+            "regrets": (gain_plots.plot_regrets, self.regrets),
+            "progress": (partial(gain_plots.plot_progress, label=score.title), self.progress),
+            "parameters": (gain_plots.plot_parameters, self.parameters),
             "contributions": (run_plots.plot_contributions, self.portfolio),
             "subsets": (run_plots.plot_subsets, self.portfolio),
             "cactus": (run_plots.plot_cactus, self.portfolio),
             "algorithms": (run_plots.plot_algorithms, self.portfolio),
             "relevance": (feature_plots.plot_relevance, self.relevance),
-            "steps": (feature_plots.plot_steps, self.steps),
+            "steps": (partial(feature_plots.plot_steps, unit=score.unit), self.steps),
             "clusters": (feature_plots.plot_clusters, self.clusters),
             "distortion": (_plot_bands, self._bands),
-            "pick": (feature_plots.plot_explanation, self.explanation),
+            "pick": (partial(feature_plots.plot_explanation, unit=score.unit), self.explanation),
             "cores": (plan_plots.plot_cores, self.cores),
             "plan": (lambda plan: plan_plots.plot_plan(*plan), self._plan),
         }

@@ -1,6 +1,6 @@
 """What all plots share: colours, axes, and labels that stay text and clear of each other."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+
+from alors.report.labels import labels, wrapped
 
 # Okabe and Ito's colours, which all eyes tell apart; shapes and dashes repeat what they say.
 BLUE = "#0072B2"
@@ -26,6 +28,8 @@ INK = "#39424e"
 WIDTH = 4.5  # inches; across a phone's screen, text of 10 points is then 11 pixels high
 MOST_BARS = 20
 _ROW = 0.2  # inches for a line of text
+_DOUBLE_ROW = 0.37
+_LEGEND_LETTERS = 18  # in each of two columns
 
 
 def new_axes(height: float, rows: int = 1, columns: int = 1, **options: Any) -> Any:
@@ -40,32 +44,21 @@ def new_axes(height: float, rows: int = 1, columns: int = 1, **options: Any) -> 
     return axes
 
 
-def bar_axes(count: int, columns: int = 1) -> Any:
-    """New axes with a line of text for each of so many bars."""
-    return new_axes(0.9 + _ROW * max(count, 3), columns=columns)
+def bar_axes(names: Sequence[object], columns: int = 1) -> Any:
+    """New axes with room for a bar with each of these names."""
+    return new_axes(0.9 + max(height_of(names), 3 * _ROW), columns=columns)
 
 
-def labels(names: Iterable[object], most: int = 24) -> list[str]:
-    """Users' names, each on one line of at most so many letters. Draw them with `parse_math=False`.
-
-    A long name loses its middle. The cut moves away from the centre if that keeps more of the names distinct.
-    """
-    texts = ["".join(letter if letter.isprintable() else " " for letter in str(name)) for name in names]
-    heads = sorted(range(3, most - 3), key=lambda head: abs(2 * head + 2 - most))
-    shortened = [[_cut(text, head, most) for text in texts] for head in heads]
-    return max(shortened, key=lambda candidates: len(set(candidates)))
+def height_of(names: Sequence[object]) -> float:
+    """The inches that these names take, one below the other."""
+    return len(names) * (_DOUBLE_ROW if any("\n" in label for label in wrapped(names)) else _ROW)
 
 
-def _cut(text: str, head: int, most: int) -> str:
-    tail = most - head - 1
-    return text if len(text) <= most else f"{text[:head]}…{text[-tail:]}"
-
-
-def bars(ax: Axes, values: pd.Series, colour: Any = BLUE, named: bool = True, most: int = 24, **options: Any) -> None:
-    """Horizontal bars, the first on top, with names of at most so many letters."""
+def bars(ax: Axes, values: pd.Series, colour: Any = BLUE, named: bool = True) -> None:
+    """Horizontal bars, the first on top."""
     rows = np.arange(len(values))
-    ax.barh(rows, values, height=0.72, color=colour, **options)
-    ax.set_yticks(rows if named else [], labels(values.index, most) if named else [], parse_math=False)
+    ax.barh(rows, values, height=0.72, color=colour)
+    ax.set_yticks(rows if named else [], wrapped(values.index) if named else [], parse_math=False, linespacing=1)
     ax.tick_params(axis="y", length=0)
     ax.set_ylim(max(len(values), 1) - 0.4, -0.6)
     ax.xaxis.set_major_locator(MaxNLocator(2))
@@ -76,7 +69,7 @@ def bars(ax: Axes, values: pd.Series, colour: Any = BLUE, named: bool = True, mo
 
 def side_labels(ax: Axes, names: Sequence[str], points: np.ndarray) -> None:
     """Names evenly spaced to the right of the axes, each with a line to its point."""
-    texts = labels(names, 20)
+    texts = wrapped(names)
     line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "relpos": (0, 0.5)}
     for place, row in enumerate(np.argsort(points[:, 1], kind="stable")):
         ax.annotate(
@@ -89,6 +82,7 @@ def side_labels(ax: Axes, names: Sequence[str], points: np.ndarray) -> None:
             parse_math=False,
             zorder=2,
             va="center",
+            linespacing=1,
             color=INK,
         )
 
@@ -102,6 +96,19 @@ def legend_above(ax: Axes, handles: Sequence[Artist], names: Sequence[str], colu
     )
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set(text=name, parse_math=False)
+
+
+def legend_of_names(ax: Axes, handles: Sequence[Artist], names: Sequence[str]) -> None:
+    """A legend of users' names, which get a line each if they are long."""
+    legend_above(ax, handles, labels(names, 2 * _LEGEND_LETTERS), _legend_columns(names))
+
+
+def legend_height(names: Sequence[str]) -> float:
+    return 1.1 * _ROW * len(names) / _legend_columns(names)
+
+
+def _legend_columns(names: Sequence[str]) -> int:
+    return 2 if max(map(len, names)) <= _LEGEND_LETTERS else 1
 
 
 def gaps_with_intervals(ax: Axes, x: Any, gap: Any, low: Any, high: Any, top: float, **style: Any) -> Artist:

@@ -12,7 +12,8 @@ from matplotlib.ticker import PercentFormatter
 
 from alors.diagnostics import Clusters, Explanation
 from alors.report import drawing
-from alors.report.drawing import BLUE, COLOURS, GREY, INK, MARKERS, MOST_BARS, ORANGE
+from alors.report.drawing import BLUE, COLOURS, GREY, MARKERS, MOST_BARS, ORANGE
+from alors.report.numbers import with_unit
 
 FIRST_FEATURES = 14
 LAST_FEATURES = 6
@@ -48,9 +49,9 @@ def plot_distortion(distortion: pd.DataFrame, ax: Axes | None = None, *, shuffle
         The distortions of the same features with their values shuffled. Each band is then topped up in grey to that
         baseline, and the bands are ordered by their share of it.
     """
-    ax = ax or drawing.new_axes(4.2)
     means = distortion.mean() if shuffled is None else distortion.mean() / shuffled.mean()
     names = means[means > 0].sort_values(kind="stable").index
+    ax = ax or drawing.new_axes(max(4.2, 0.9 + drawing.height_of(names[: 2 * _BANDS_NAMED_AT_EACH_END])))
     if len(names):
         bands = distortion[names].quantile(_SHARES).to_numpy().T
         if shuffled is None:
@@ -91,41 +92,39 @@ def _name_bands(ax: Axes, names: pd.Index, heights: np.ndarray) -> None:
 
 
 def plot_relevance(relevance: pd.DataFrame, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
-    """Draw importance and rank agreement on two axes, with a tick at each threshold; those without signal are grey.
+    """Draw importance and rank agreement on two axes, with a tick at each threshold; those not to keep are grey.
 
-    Constant and redundant features are left out. Of more than 20 others, the first 14 and the last 6 are drawn.
+    Constant and redundant features are left out. Of over 20 others, the 14 most and 6 least important are drawn.
     """
-    table = relevance[~relevance["flags"].str.contains("constant|redundant")]
+    table = relevance.dropna(subset="importance").sort_values("importance", ascending=False, kind="stable")
     left_out = len(table) - FIRST_FEATURES - LAST_FEATURES
     if left_out > 0:
         ellipsis = pd.DataFrame({"keep": False}, [f"({left_out} more)"])
         table = pd.concat([table.head(FIRST_FEATURES), ellipsis, table.tail(LAST_FEATURES)])
-    axes = drawing.bar_axes(len(table), 2) if axes is None else axes
+    axes = drawing.bar_axes(table.index, 2) if axes is None else axes
     thresholds = {"importance": "importance_threshold", "rank_agreement": "agreement_threshold"}
     for ax, (column, threshold) in zip(axes, thresholds.items(), strict=True):
         colours = np.where(table["keep"], BLUE, GREY)
-        drawing.bars(ax, table[column].fillna(0), colours, named=column == "importance", most=20)
+        drawing.bars(ax, table[column].fillna(0), colours, named=column == "importance")
         ax.plot(table[threshold].to_numpy(), np.arange(len(table)), "|", color=ORANGE, markersize=11, mew=1.8)
         ax.set_title(column.removeprefix("rank_"), fontsize=10, loc="left")
     return axes
 
 
-def plot_steps(steps: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Draw what each of the first 20 feature steps adds to the others, with its interval; blue if it pays."""
-    table = steps.sort_values("added", ascending=False, kind="stable").head(MOST_BARS)
-    ax = ax or drawing.bar_axes(len(table))
-    drawing.bars(ax, table["added"], np.where(table["pays"], BLUE, GREY))
-    ax.use_sticky_edges = False
-    ax.hlines(np.arange(len(table)), table["low"], table["high"], color=INK, linewidth=1.2)
+def plot_steps(steps: pd.DataFrame, ax: Axes | None = None, *, unit: str = "") -> Axes:
+    """Draw what each of the first 20 feature steps gains alone, its cost paid; blue if it pays."""
+    table = steps.head(MOST_BARS)
+    ax = ax or drawing.bar_axes(table.index)
+    drawing.bars(ax, table["net"], np.where(table["pays"], BLUE, GREY))
     ax.locator_params(axis="x", nbins=3)
-    ax.set_xlabel("gain added to the other steps")
+    ax.set_xlabel(with_unit("gain of the step alone", unit))
     return ax
 
 
-def plot_explanation(explanation: Explanation, ax: Axes | None = None) -> Axes:
+def plot_explanation(explanation: Explanation, ax: Axes | None = None, *, unit: str = "") -> Axes:
     """Draw the ten features that do most for or against the pick."""
     effects = explanation.features["effect"].head(_MOST_EFFECTS)
-    ax = ax or drawing.bar_axes(len(effects))
+    ax = ax or drawing.bar_axes(effects.index)
     drawing.bars(ax, effects, np.where(effects >= 0, BLUE, ORANGE))
-    ax.set_xlabel("effect on the pick's lead")
+    ax.set_xlabel(with_unit("effect on the pick's lead", unit))
     return ax

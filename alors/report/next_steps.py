@@ -1,15 +1,21 @@
-"""What to do about a diagnosis, as commands to type."""
+"""What to do about a diagnosis, as commands that work for the source at hand.
 
+Each kind of source grows in its own way. A user edits a table, and `alors collect` extends a portfolio. Published data,
+such as ASlib's, OpenML's and the example, stays as it is: `--features` adds to it, and new runs go into its model.
+"""
+
+import math
 import shlex
 from typing import NamedTuple
 
-from alors.diagnostics import Diagnosis
+import numpy as np
 
-_IN_A_PORTFOLIO = {
-    "runs": "Make more runs",
-    "instances": "Add new instances to the portfolio, and run them",
-    "features": "Give the portfolio a feature command that may tell the algorithms apart, and compute its features",
-}
+from alors.data.scenario import Scenario
+from alors.diagnostics import Diagnosis
+from alors.diagnostics.configurations import late_gain, progress
+
+_MODEL = "model.alors"
+_WORTH_SEARCHING = 0.05  # of the loss, gained in the second half of the budget
 
 
 class NextStep(NamedTuple):
@@ -20,39 +26,101 @@ class NextStep(NamedTuple):
 
 
 def next_steps(diagnosis: Diagnosis, source: str) -> list[NextStep]:
-    """The most useful first. `source` stands for the data in the commands."""
-    remedies = [] if diagnosis.need == "nothing" else [_remedy(diagnosis, source)]
-    fit = f"alors fit {source} -o model.alors"
-    if diagnosis.finding == "working well":
-        return [NextStep("Fit the selector", fit), *remedies]
-    if remedies and diagnosis.standing == "beats":
-        return [*remedies, NextStep("Meanwhile, fit the selector as it is", fit)]
+    """The most useful first. `source` stands for the data in the commands, with its options."""
+    is_portfolio = shlex.split(source)[0].lower().endswith(".toml")
+    if diagnosis.need == "cheaper features":
+        what = "Look for cheaper features. Meanwhile, try a schedule, which can run solvers before it pays for any"
+        remedies = [NextStep(what, f"alors evaluate {source} --schedule")]
+    else:
+        remedies = (_for_a_portfolio if is_portfolio else _for_stored_runs)(diagnosis, source)
+    fit = NextStep("Fit the selector", f"alors fit {source} -o {_MODEL}")
+    is_updated = any(step.command.startswith("alors update") for step in remedies)
+    if diagnosis.finding == "working well" or is_updated:
+        return [fit, *remedies]
+    if diagnosis.standing == "beats":
+        return [*remedies, fit._replace(what="Meanwhile, fit the selector as it is")]
     return remedies
 
 
-def _is_portfolio(source: str) -> bool:
-    return shlex.split(source)[0].lower().endswith(".toml")
+def _for_stored_runs(diagnosis: Diagnosis, source: str) -> list[NextStep]:
+    scenario = diagnosis.evaluation.scenario
+    is_table = "reading" in scenario.source
+    match diagnosis.need:
+        case "features":
+            return [_more_features(source)]
+        case "runs":
+            return _more_runs(scenario, source, is_table)
+        case "instances":
+            return [_more_instances(scenario, source, is_table)]
+    return []
 
 
-def _remedy(diagnosis: Diagnosis, source: str) -> NextStep:
-    if _is_portfolio(source) and diagnosis.need != "cheaper features":
-        return NextStep(_IN_A_PORTFOLIO[diagnosis.need], f"alors collect {shlex.quote(shlex.split(source)[0])}")
-    if diagnosis.finding == "no features":
-        what = "Put features in a table with a row for each instance, and report again"
-        return NextStep(what, f"alors report {source} --features features.csv -o report.html")
-    if diagnosis.need == "features":
-        what = "Add features that may tell the algorithms apart, and report again"
+def _features_file(source: str) -> str | None:
+    words = shlex.split(source)
+    return words[words.index("--features") + 1] if "--features" in words else None
+
+
+def _more_features(source: str) -> NextStep:
+    if file := _features_file(source):
+        what = f"Add features that may tell the algorithms apart to {file}, and report again"
         return NextStep(what, f"alors report {source} -o report.html")
-    if diagnosis.need == "cheaper features":
-        what = "Look for cheaper features. Meanwhile, try a schedule, which can run solvers before it pays for any"
-        return NextStep(what, f"alors evaluate {source} --schedule")
-    return _more_runs(diagnosis, source)
+    what = "Write features that may tell the algorithms apart to features.csv, a row for each instance, and add them"
+    return NextStep(what, f"alors report {source} --features features.csv -o report.html")
 
 
-def _more_runs(diagnosis: Diagnosis, source: str) -> NextStep:
-    loss = diagnosis.evaluation.scenario.loss
-    if diagnosis.need == "instances":
-        what = "Add new instances with their features, and ask which runs to make on them"
-        return NextStep(what, f"alors suggest {source} -n {len(loss)}")
-    unknown = loss.size - loss.count().sum()
-    return NextStep("Ask which runs to make next", f"alors suggest {source} -n {min(len(loss), unknown)}")
+def _more_runs(scenario: Scenario, source: str, is_table: bool) -> list[NextStep]:
+    loss = scenario.loss
+    suggest = f"alors suggest {source} -n {min(len(loss), loss.size - loss.count().sum())}"
+    if is_table:
+        return [NextStep("Ask which runs to make next, and add them to the table", suggest)]
+    column = "time" if scenario.objective.is_runtime else scenario.measure
+    return [
+        NextStep("Ask which runs to make next", f"{suggest} -o next.csv"),
+        NextStep(
+            f"Make them, put their results in a new column '{column}' of next.csv, and let the selector learn from them",
+            f"alors update {_MODEL} next.csv -o {_MODEL}",
+        ),
+    ]
+
+
+def _more_instances(scenario: Scenario, source: str, is_table: bool) -> NextStep:
+    start = "Run the algorithms on new instances, above all of the kinds on which selection loses."
+    has_features = bool(len(scenario.features.columns))
+    if is_table:
+        features = f" and their features to {_features_file(source) or 'theirs'}" if has_features else ""
+        what = f"{start} Add the runs to the table{features}, and report again"
+        return NextStep(what, f"alors report {source} -o report.html")
+    features = " and their features to new-features.csv" if has_features else ""
+    option = " --features new-features.csv" if has_features else ""
+    what = f"{start} Write the runs to new-runs.csv{features}, and let the selector learn from them"
+    return NextStep(what, f"alors update {_MODEL} new-runs.csv{option} -o {_MODEL}")
+
+
+def _for_a_portfolio(diagnosis: Diagnosis, source: str) -> list[NextStep]:
+    scenario = diagnosis.evaluation.scenario
+    collect = f"alors collect {shlex.quote(shlex.split(source)[0])}"
+    with_more_time = f"{collect} --budget {_twice_the_time(scenario)}"
+    was_searched = progress(scenario) is not None
+    if was_searched or (scenario.objective.is_runtime and scenario.loss.isna().any(axis=None)):
+        collect = with_more_time  # Without a budget, every run that is left would be made.
+    remedies = {
+        "runs": "Make more runs",
+        "instances": "Add instances to the portfolio, above all of the kinds on which selection loses, and run them",
+        "features": "Add a step that may tell the algorithms apart to the portfolio's features, and compute it",
+    }
+    if diagnosis.need in remedies:
+        return [NextStep(remedies[diagnosis.need], collect)]
+    if late_gain(scenario) > _WORTH_SEARCHING:
+        return [NextStep("The search was still gaining, so let it go on", collect)]
+    if diagnosis.finding == "nothing to gain" and scenario.objective.is_runtime and not was_searched:
+        return [NextStep("Add other solvers to the portfolio, or parameters to search, and run them", with_more_time)]
+    return []
+
+
+def _twice_the_time(scenario: Scenario) -> str:
+    """A budget counts the time that was spent before, also on configurations that the search has dropped."""
+    runs = scenario.runs
+    searched = progress(scenario)
+    spent = np.fmin(runs.value, runs.limit).sum() if scenario.objective.is_runtime else 0.0
+    seconds = 2 * max(spent + scenario.feature_costs.sum().sum(), 0 if searched is None else searched.index[-1])
+    return f"{math.ceil(seconds / 3600)}h" if seconds > 5 * 3600 else f"{max(math.ceil(seconds / 60), 1)}m"

@@ -1,12 +1,15 @@
 """Numbers as the page writes them."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from alors.evaluation import Evaluation
 
 _LARGEST_IN_FULL = 1e7  # A longer number would not fit a column on a phone.
 _MOST_PLACES = 7
+_UNITS = ((3600, "h"), (60, "min"))
+_ENDS = {"other": "failure", "wrong": "wrong answer"}
 
 
 def number(value: float) -> str:
@@ -27,27 +30,66 @@ def percent(value: float, places: int = 0) -> str:
     return "–" if math.isnan(value) else f"{value:z.{places}%}".replace("-", "−")
 
 
+def duration(seconds: float) -> str:
+    """A budget or a cutoff, in the largest unit of which it has two."""
+    size, unit = next(((size, unit) for size, unit in _UNITS if seconds >= 2 * size), (1, "s"))
+    return f"{number(seconds / size)}\N{NO-BREAK SPACE}{unit}"
+
+
+def setting(value: object) -> str:
+    """A parameter's value. None stands for one that is not active."""
+    if isinstance(value, float):
+        return "–" if math.isnan(value) else f"{value:.4g}"
+    return "–" if value is None else str(value)
+
+
+def assignments(parameters: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={setting(value)}" for name, value in parameters.items())
+
+
+def with_unit(title: str, unit: str) -> str:
+    """The title of a column or an axis."""
+    return f"{title} ({unit})" if unit else title
+
+
 @dataclass(frozen=True)
-class Measure:
-    """What a mean score is called, and how to write one.
+class ScoreFormat:
+    """What a mean score is called, its unit, and how to write one.
 
     A quality gets a fixed number of decimal places, since accuracies such as 0.8557 and 0.8574 differ only in them.
     """
 
     name: str
+    unit: str
     places: int | None
 
     @classmethod
-    def of(cls, evaluation: Evaluation) -> "Measure":
+    def of(cls, evaluation: Evaluation) -> "ScoreFormat":
         scenario = evaluation.scenario
         if scenario.objective.is_runtime:
-            return cls(scenario.objective.score_name, None)
+            return cls(scenario.objective.score_name, "s", None)
         possible_gain = (evaluation.single_best_loss - evaluation.virtual_best_loss).mean()
         places = 2 - math.floor(math.log10(possible_gain)) if possible_gain > 0 else math.inf
-        return cls(scenario.measure, int(places) if 0 < places <= _MOST_PLACES else None)
+        return cls(scenario.measure, "", int(places) if 0 < places <= _MOST_PLACES else None)
+
+    @property
+    def title(self) -> str:
+        return with_unit(self.name, self.unit)
 
     def format(self, score: float) -> str:
+        """For a table, whose header gives the unit."""
         return number(score) if self.places is None or abs(score) >= _LARGEST_IN_FULL else decimals(score, self.places)
+
+    def in_words(self, score: float) -> str:
+        """For a sentence."""
+        return f"{self.format(score)}\N{NO-BREAK SPACE}{self.unit}".rstrip()
+
+    def result(self, value: float, status: str) -> str:
+        """A run's value, or how it ended without one."""
+        return self.format(value) if status == "ok" else _ENDS.get(status, status)
+
+    def result_in_words(self, value: float, status: str) -> str:
+        return self.in_words(value) if status == "ok" else self.result(value, status)
 
     def __str__(self) -> str:
         return self.name

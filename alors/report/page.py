@@ -9,12 +9,16 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from alors import __version__
+from alors.diagnostics.configurations import best_default, late_gain
+from alors.diagnostics.parameters import FEWEST_TRIED
+from alors.diagnostics.regrets import NEXT_STEPS
+from alors.report import gain_tables
 from alors.report import tables as page_tables
 from alors.report.conclusions import Conclusions
 from alors.report.contents import Contents
 from alors.report.drawing import MOST_BARS
 from alors.report.feature_plots import FIRST_FEATURES, LAST_FEATURES
-from alors.report.numbers import Measure, decimals, number, percent
+from alors.report.numbers import ScoreFormat, assignments, decimals, duration, number, percent, setting
 from alors.report.run_plots import MOST_CURVES
 
 
@@ -26,7 +30,9 @@ def render(report: Contents) -> str:
         report=report,
         found=Conclusions.of(report),
         objective=report.scenario.objective,
-        measure=Measure.of(report.diagnosis.evaluation),
+        measure=ScoreFormat.of(report.diagnosis.evaluation),
+        best_default=best_default(report.scenario),
+        late_gain=late_gain(report.scenario),
         picture=lambda name: _data_url(drawers[name]()),
     )
 
@@ -35,10 +41,14 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("alors.report"), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters.update(number=number, decimals=decimals, percent=percent)
+    environment.filters.update(number=number, decimals=decimals, percent=percent, duration=duration)
+    environment.filters.update(assignments=assignments, setting=setting)
     environment.globals.update(
         tables=page_tables,
+        gain_tables=gain_tables,
         version=__version__,
+        NEXT_STEPS=NEXT_STEPS,
+        FEWEST_TRIED=FEWEST_TRIED,
         MOST_BARS=MOST_BARS,
         MOST_CURVES=MOST_CURVES,
         FIRST_FEATURES=FIRST_FEATURES,

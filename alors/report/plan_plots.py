@@ -12,11 +12,13 @@ from alors.data.scenario import Scenario
 from alors.errors import InputError, require_known
 from alors.report import drawing
 from alors.report.drawing import BLUE, COLOURS, GREY, INK
+from alors.report.labels import labels
 from alors.scheduling.plan import Action, Schedule
 from alors.scheduling.player import play
 
 _SHORTEST_SHOWN = 1e-4  # of the cutoff; the time axis is logarithmic, and cannot start at zero
 _FEWEST_DECADES_FOR_A_NUMBER = 0.2
+_LONGEST_NAME = 32
 
 
 class _Segment(NamedTuple):
@@ -51,16 +53,19 @@ def plot_plan(schedule: Schedule, scenario: Scenario, instance: str, ax: Axes | 
     costs = scenario.feature_costs.loc[instance]
     segments = [segment for core, lane in enumerate(lanes) for segment in _segments(core, lane, costs, cutoff)]
     names = list(dict.fromkeys(segment.action.name for segment in segments if not segment.action.is_step))
-    ax = ax or drawing.new_axes(1.1 + 0.35 * len(lanes) + 0.11 * len(names))
+    entries = {f"{place + 1}  {name}": _colour(place) for place, name in enumerate(labels(names, _LONGEST_NAME))}
+    if any(segment.action.is_step for segment in segments):
+        entries["features"] = GREY
+    ax = ax or drawing.new_axes(1 + 0.35 * len(lanes) + drawing.legend_height(list(entries)))
     first_end = min(segment.end for segment in segments)
     left = np.clip(first_end / 3, _SHORTEST_SHOWN * cutoff, cutoff / 10)
     for segment in segments:
         _draw_segment(ax, segment, names, left)
-    ax.set(xscale="log", xlim=(left, cutoff), ylim=(len(lanes) - 0.5, -0.5), xlabel="time, up to the cutoff")
+    ax.set(xscale="log", xlim=(left, cutoff), ylim=(len(lanes) - 0.5, -0.5), xlabel="time (s), up to the cutoff")
     ax.xaxis.set(major_formatter="{x:g}", minor_locator=NullLocator())
     ax.set_yticks(range(len(lanes)), [f"core {core + 1}" for core in range(len(lanes))])
     ax.tick_params(axis="y", length=0)
-    _plan_legend(ax, names, has_steps=any(segment.action.is_step for segment in segments))
+    drawing.legend_of_names(ax, [Patch(color=colour) for colour in entries.values()], list(entries))
     return ax
 
 
@@ -96,10 +101,3 @@ def _draw_segment(ax: Axes, segment: _Segment, names: list[str], left: float) ->
     if np.log10(segment.end / start) >= _FEWEST_DECADES_FOR_A_NUMBER:
         ink = "white" if _colour(place) == BLUE else "black"
         ax.text(np.sqrt(start * segment.end), segment.core, str(place + 1), ha="center", va="center", color=ink)
-
-
-def _plan_legend(ax: Axes, names: list[str], has_steps: bool) -> None:
-    entries = {f"{place + 1}  {text}": _colour(place) for place, text in enumerate(drawing.labels(names, 16))}
-    if has_steps:
-        entries["features"] = GREY
-    drawing.legend_above(ax, [Patch(color=colour) for colour in entries.values()], list(entries))

@@ -9,18 +9,21 @@ import pandas as pd
 
 from alors import diagnostics
 from alors.data.scenario import Scenario
-from alors.diagnostics import Diagnosis
+from alors.diagnostics import Diagnosis, configurations
 from alors.diagnostics.diagnosis import diagnosis_of
 from alors.diagnostics.distortions import RankDistortions
 from alors.diagnostics.evidence import Excess
 from alors.diagnostics.latent import Latent, has_features
-from alors.errors import InputError, require_known, warn
+from alors.diagnostics.parameters import parameter_importance
+from alors.diagnostics.results import best_algorithms, best_runs, statuses
+from alors.errors import DataWarning, InputError, require_known, warn
 from alors.evaluation import Evaluation
-from alors.evaluation.folds import with_runs
+from alors.evaluation.folds import assign_folds, with_runs
 from alors.evaluation.protocols import evaluate_by_cores
 from alors.evaluation.results import cores_table
 from alors.report import page
 from alors.report.contents import Contents
+from alors.report.numbers import assignments
 from alors.selectors import Alors
 from alors.support.files import PathLike, atomic
 from alors.support.text import write_table
@@ -42,12 +45,20 @@ class Report(Contents):
         The instances that were analysed.
     notes : list of str
         What was sampled, left out or filled in.
-    diagnosis, portfolio, relevance, steps, clusters, distortion, explanation
-        The results of `diagnose`, `portfolio`, `feature_relevance`, `step_gains`, `compare_clusters`, `distortion`
-        and `explain`.
+    diagnosis, regrets, portfolio, relevance, steps, clusters, distortion, explanation
+        The results of `diagnose`, `where_it_loses`, `portfolio`, `feature_relevance`, `step_gains`,
+        `compare_clusters`, `distortion` and `explain`.
+    results : DataFrame or None
+        For the explained instance, each algorithm's `expected` performance, its real `result` and `status`, and whether
+        that is the `best` known one.
     cores : DataFrame or None
-        The table `Evaluation.by_cores` for schedules on 1, 2 and 4 cores. A row `helps` if it clearly beats the one
-        before it; the first is compared with the single best.
+        The table `Evaluation.by_cores` for 1, 2 and 4 cores. A row `helps` if it clearly beats the one before it; the
+        first is compared with the single best. Its `plan` is "schedule", or else "one pick" if only that helps.
+    speed_ups : DataFrame or None
+        For a portfolio's runtimes: each way to solve on one core, and its `speed_up` over the first.
+    configurations, parameters, progress : DataFrame or None
+        After a search: what each configuration is `good_for`, each parameter's `importance`, and the search's own
+        estimate of its `performance` by the time `spent`.
     source : str
         What stands for the data in the commands that the page suggests.
     """
@@ -62,6 +73,8 @@ class Report(Contents):
         Path(folder).mkdir(parents=True, exist_ok=True)
         tables = self.tables
         tables["subsets"] = tables["subsets"].assign(algorithms=tables["subsets"]["algorithms"].str.join(", "))
+        if (niches := self.configurations) is not None:
+            tables["configurations"] = niches.assign(changes=niches["changes"].map(assignments))
         for name, table in tables.items():
             write_table(table, Path(folder, f"{name}.csv"))
 
@@ -105,24 +118,52 @@ def make_report(
             raise InputError("without features every instance gets the same pick, so there is none to explain")
 
     latent = Latent.of(part)
-    notes = _notes(scenario, part)
     portfolio = diagnostics.portfolio(latent)
     if not has_features(part):
-        return Report(part, notes, diagnostics.diagnose(part, random_state=random_state, n_jobs=n_jobs), portfolio)
+        diagnosis = diagnostics.diagnose(part, random_state=random_state, n_jobs=n_jobs)
+        return _with_gains(Report(part, _notes(scenario, part), diagnosis, portfolio), None, random_state)
 
     counts = sorted({min(count, len(portfolio.algorithms)) for count in _CORES})
-    evaluations = evaluate_by_cores(part, cores=counts, random_state=random_state, n_jobs=n_jobs)
-    diagnosis = diagnosis_of(evaluations[None], random_state, n_jobs)
-    report = Report(part, notes, diagnosis, portfolio, cores=_by_cores([evaluations[count] for count in counts]))
-    report = _with_features(report, latent, random_state, n_jobs)
+    picks, *schedules = evaluate_by_cores(part, cores=counts, random_state=random_state, n_jobs=n_jobs).values()
+    diagnosis = diagnosis_of(picks, random_state, n_jobs)
+    report = Report(part, _notes(scenario, part), diagnosis, portfolio, cores=_by_cores(picks, schedules))
+    report = _with_gains(report, schedules[0], random_state)
+
+    # Unless the instances were sampled, this is the very model that `alors fit` writes.
+    model = Alors(random_state=random_state).fit(part if len(scenario.instances) > sample else scenario)
+    report = _with_features(report, replace(latent, source=model), random_state, n_jobs)
     report = replace(report, _instance_was_chosen=instance is not None)
     explained = scenario.subset([_typical(diagnosis) if instance is None else instance])
-    return _with_instance(report, explained, max(counts), random_state)
+    if explained.instances[0] in part.instances:
+        model = _model_of_fold(part, explained.instances[0], random_state)
+    return _with_instance(report, model, explained, max(counts), random_state)
 
 
-def _by_cores(evaluations: list[Evaluation]) -> pd.DataFrame:
-    helps = [Excess.of(fewer, more).is_clear for fewer, more in pairwise(evaluations)]
-    return cores_table(evaluations).assign(helps=[evaluations[0].beats_single_best, *helps])
+def _by_cores(picks: Evaluation, schedules: list[Evaluation]) -> pd.DataFrame:
+    """One core is spent on a schedule, unless that would throw away a single pick's win over the single best."""
+    first = picks if picks.beats_single_best and not schedules[0].beats_single_best else schedules[0]
+    rows = [first, *schedules[1:]]
+    helps = [first.beats_single_best, *(Excess.of(fewer, more).is_clear for fewer, more in pairwise(rows))]
+    return cores_table(rows).assign(helps=helps, plan=["one pick" if row is picks else "schedule" for row in rows])
+
+
+def _with_gains(report: Report, schedule: Evaluation | None, seed: int | None) -> Report:
+    """The report with where selection loses and, for a portfolio, with what it and its search have gained."""
+    scenario = report.scenario
+    picks = report.diagnosis.evaluation
+    report = replace(report, regrets=diagnostics.where_it_loses(picks, schedule=schedule))
+    if scenario.objective.is_runtime and (
+        "portfolio" in scenario.source or scenario.overhead or scenario.configurations
+    ):
+        report = replace(report, speed_ups=configurations.speed_ups(picks, schedule))
+    if not any(scenario.configurations.values()):
+        return report
+    return replace(
+        report,
+        configurations=configurations.niches(scenario).loc[report.portfolio.algorithms.index],
+        parameters=parameter_importance(scenario, seed),
+        progress=configurations.progress(scenario),
+    )
 
 
 def _sampled(scenario: Scenario, size: int, seed: int | None) -> Scenario:
@@ -154,11 +195,19 @@ def _typical(diagnosis: Diagnosis) -> str:
     return str((weight_so_far >= weight_so_far.iloc[-1] / 2).idxmax())
 
 
-def _with_instance(report: Report, one: Scenario, cores: int, seed: int | None) -> Report:
-    """The report with the pick and the plan for one instance, by a model that has not seen it."""
-    others = report.scenario.subset(report.scenario.instances.difference(one.instances))
-    model = Alors(random_state=seed).fit(others)
-    report = replace(report, explanation=diagnostics.explain(model, one.features, random_state=seed))
+def _model_of_fold(scenario: Scenario, instance: str, seed: int | None) -> Alors:
+    """The model that made this instance's pick in the evaluation, so that the page gives it one pick."""
+    fold = assign_folds(scenario, seed=seed)
+    with warnings.catch_warnings(action="ignore", category=DataWarning):  # The whole scenario has had its warnings.
+        return Alors(random_state=seed).fit(scenario.subset(fold.index[fold != fold[instance]]))
+
+
+def _with_instance(report: Report, model: Alors, one: Scenario, cores: int, seed: int | None) -> Report:
+    """The report with one instance's pick, real results and plan. The pick's rival is what really did best."""
+    explanation = diagnostics.explain(model, one.features, rival=best_algorithms(one).iloc[0], random_state=seed)
+    real = {"result": one.performance, "status": statuses(one), "best": best_runs(one)}
+    results = explanation.expected.to_frame().assign(**{name: table.iloc[0] for name, table in real.items()})
+    report = replace(report, explanation=explanation, results=results.rename_axis("algorithm"))
     if not one.objective.is_runtime:
         return report
     ((instance, schedule),) = model.schedule(one.features, cores=cores).items()

@@ -39,13 +39,14 @@ def plot_diagnosis(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
 def plot_contributions(portfolio: Portfolio, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
     """Draw Shapley value, marginal contribution and wins on three axes, for the first 20; those to drop are grey."""
     table = portfolio.algorithms.head(MOST_BARS)
-    axes = drawing.bar_axes(len(table), 3) if axes is None else axes
+    axes = drawing.bar_axes(table.index, 3) if axes is None else axes
     titles = {"shapley": "Shapley", "marginal": "marginal", "wins": "wins"}
     for ax, (column, title) in zip(axes, titles.items(), strict=True):
-        drawing.bars(ax, table[column], np.where(table["keep"], BLUE, GREY), named=column == "shapley", most=20)
+        drawing.bars(ax, table[column], np.where(table["keep"], BLUE, GREY), named=column == "shapley")
         largest = table[column].max() or 1
         ax.set_xlim(0, 1.25 * largest)
-        ax.set_xticks([largest], [f"{largest:,.0f}" if largest >= 10 else f"{largest:.2g}"])
+        unit = " s" if portfolio.cutoff and column != "wins" else ""
+        ax.set_xticks([largest], [(f"{largest:,.0f}" if largest >= 10 else f"{largest:.2g}") + unit])
         ax.set_title(title, fontsize=10, loc="left")
     return axes
 
@@ -67,20 +68,21 @@ def plot_subsets(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
 
 def plot_cactus(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
     """Draw each algorithm's sorted runs. The first five by Shapley value are named, and at most 100 drawn."""
-    ax = ax or drawing.new_axes(3.8)
     curves = portfolio.cactus.iloc[:, : MOST_CURVES + 1]
     styles = [("black", "-"), *zip(COLOURS, _DASHES, strict=False)]
+    names = list(curves.columns[: len(styles)])
+    ax = ax or drawing.new_axes(3.1 + drawing.legend_height(names))
     lines: list[Line2D] = []
     for (_, curve), (colour, dash) in zip(curves.items(), styles, strict=False):
         lines += ax.plot(curve, color=colour, linestyle=dash, zorder=3)
     ax.plot(curves.index, curves.iloc[:, len(lines) :].to_numpy(), color=GREY, linewidth=0.6)
-    drawing.legend_above(ax, lines, drawing.labels(curves.columns[: len(lines)], 18))
+    drawing.legend_of_names(ax, lines, names)
     if portfolio.cutoff and (curves > 0).any(axis=None):
         ax.set_yscale("log")
         ax.yaxis.set(major_formatter="{x:g}", minor_locator=NullLocator())
         ax.set_ylim(min(ax.get_ylim()[0], portfolio.cutoff / 100), portfolio.cutoff * 1.1)
     ax.set(xlim=(0, 1.01), xlabel="share of the instances")
-    ax.set_ylabel("time" if portfolio.cutoff else "distance from the best")
+    ax.set_ylabel("time (s)" if portfolio.cutoff else "distance from the best")
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax
 
@@ -89,7 +91,7 @@ def plot_algorithms(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
     """Draw the algorithms in latent space, sized by Shapley value. The first 20 are named; those to drop are grey."""
     points = portfolio.positions
     named = points.head(MOST_BARS)
-    ax = ax or drawing.new_axes(max(3.2, 0.2 * len(named)))
+    ax = ax or drawing.new_axes(max(3.2, 0.2 + drawing.height_of(named.index)))
     shapley = portfolio.algorithms["shapley"]
     sizes = 12 + 110 * shapley / (shapley.max() or 1)
     colours = np.where(portfolio.algorithms["keep"], BLUE, GREY)
@@ -97,5 +99,6 @@ def plot_algorithms(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
     drawing.side_labels(ax, list(named.index), named.to_numpy())
     ax.set(xticks=[], yticks=[])
     ax.margins(0.08)
+    ax.set_aspect("equal", adjustable="datalim")  # Only then is what looks far off also far off.
     ax.spines[:].set_visible(False)
     return ax

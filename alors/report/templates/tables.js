@@ -21,3 +21,15 @@ for (const table of document.querySelectorAll("table")) {
     });
   }
 }
+
+// A table that is larger than its box says so, since many browsers show no scroll bar.
+for (const box of document.querySelectorAll(".scroll")) {
+  const hint = box.previousElementSibling;
+  new ResizeObserver(() => {
+    const sideways = box.scrollWidth > box.clientWidth + 1 && "sideways for more columns →";
+    const down = box.scrollHeight > box.clientHeight + 1 && `down for all ${box.querySelector("tbody").rows.length} rows ↓`;
+    const ways = [sideways, down].filter(Boolean);
+    hint.textContent = `Scroll ${ways.join(" and ")}`;
+    hint.hidden = !ways.length;
+  }).observe(box);
+}

@@ -1,0 +1,122 @@
+"""What a search of configurations found, and how much faster it makes solving."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import hypergeom
+
+from alors.data.scenario import Scenario
+from alors.diagnostics.families import families_of
+from alors.diagnostics.latent import mean_loss
+from alors.diagnostics.results import best_runs
+from alors.evaluation import Evaluation
+from alors.evaluation.significance import LEVEL, paired_interval
+
+_SPLITS = np.linspace(0.1, 0.9, 9)  # the quantiles at which a feature may mark off a kind of instance
+
+
+def search_of(scenario: Scenario) -> Mapping[str, Any]:
+    """What the scenario records of the search that found its configurations; it may be empty."""
+    return scenario.source.get("search", {})
+
+
+def settings(scenario: Scenario) -> pd.DataFrame:
+    """For each algorithm: its `member`, and the `changes` to that member's default parameters, as a dict."""
+    search = search_of(scenario)
+    rows = {}
+    for name in scenario.algorithms:
+        member = search.get("members", {}).get(name, "")
+        defaults = search.get("defaults", {}).get(member, {})
+        parameters = scenario.configurations.get(name, {})
+        rows[name] = member, {key: value for key, value in parameters.items() if defaults.get(key) != value}
+    return pd.DataFrame.from_dict(rows, "index", columns=["member", "changes"]).rename_axis("algorithm")
+
+
+def best_default(scenario: Scenario) -> str | None:
+    """The best of the algorithms that no search has changed; None if it changed all of them, or none."""
+    is_default = settings(scenario)["changes"].map(len) == 0
+    if is_default.all() or not is_default.any():
+        return None
+    return str(mean_loss(scenario)[is_default].idxmin())
+
+
+def speed_ups(picks: Evaluation, schedule: Evaluation | None) -> pd.DataFrame:
+    """The mean `performance` of each way to solve, and its `speed_up` over the first, from `low` to `high`."""
+    ways = {"single best": picks.single_best_loss}
+    if default := best_default(picks.scenario):
+        ways = {"best default": _loss_of(default, picks), **ways}
+    if schedule:
+        ways |= {"one pick": picks.loss, "schedule": schedule.loss}
+    ways["perfect picks"] = picks.virtual_best_loss
+    baseline = next(iter(ways.values()))
+    rows = [_speed_up(baseline, loss, picks.groups) for loss in ways.values()]
+    return pd.DataFrame(rows, pd.Index(list(ways), name="solver"))
+
+
+def _loss_of(algorithm: str, evaluation: Evaluation) -> pd.Series:
+    """An unknown run gets the benefit of the doubt: it is as quick as the single best, unless its limit says not."""
+    scenario = evaluation.scenario
+    instances = evaluation.loss.index
+    hoped = np.fmax(scenario.limits.loc[instances, algorithm], evaluation.single_best_loss)
+    return scenario.loss.loc[instances, algorithm].fillna(hoped)
+
+
+def _speed_up(baseline: pd.Series, loss: pd.Series, groups: pd.Series) -> dict[str, float]:
+    low, high = paired_interval(baseline, loss, groups)
+    speed_up = baseline.mean() / (loss.mean() or np.nan)
+    return {"performance": loss.mean(), "speed_up": speed_up, "low": max(low, 0), "high": high}
+
+
+def niches(scenario: Scenario) -> pd.DataFrame:
+    """What each algorithm is good for.
+
+    Returns
+    -------
+    DataFrame
+        The columns of `settings`. Then the family, or the range of one feature, that it is `good_for`: the one in which
+        its best runs gather most clearly, or "" if chance could explain that. That niche has so many `instances`, and
+        it is `best_on` so many of them.
+    """
+    kinds = _kinds_of_instances(scenario)
+    rows = {name: _niche(kinds, is_best) for name, is_best in best_runs(scenario).items()}
+    return settings(scenario).join(pd.DataFrame.from_dict(rows, "index", columns=["good_for", "instances", "best_on"]))
+
+
+def _kinds_of_instances(scenario: Scenario) -> pd.DataFrame:
+    """Whether each instance is of each kind that a few words can describe. Families come first, and so win ties."""
+    families = families_of(scenario)
+    kinds = {f"the family {name}": families == name for name in sorted(set(families) - {""})}
+    for name, column in scenario.features.select_dtypes("number").items():
+        for bound in dict.fromkeys(float(f"{value:.3g}") for value in column.dropna().quantile(_SPLITS)):
+            kinds |= {f"{name} ≤ {bound:g}": column <= bound, f"{name} > {bound:g}": column > bound}
+    return pd.DataFrame(kinds, scenario.instances)
+
+
+def _niche(kinds: pd.DataFrame, is_best: pd.Series) -> tuple[str, float, float]:
+    """Fisher's exact test of each kind, with Bonferroni's allowance for their number."""
+    sizes, hits = kinds.sum(), kinds[is_best].sum()
+    chances = pd.Series(hypergeom.sf(hits - 1, len(kinds), is_best.sum(), sizes), kinds.columns)
+    if kinds.empty or chances.min() * len(chances) > 1 - LEVEL:
+        return "", np.nan, np.nan
+    kind = chances.idxmin()
+    return str(kind), sizes[kind], hits[kind]
+
+
+def progress(scenario: Scenario) -> pd.DataFrame | None:
+    """By the seconds `spent`, the search's own estimate of its portfolio's `performance`."""
+    points = search_of(scenario).get("progress")
+    if not points:
+        return None
+    table = pd.DataFrame(points, columns=["spent", "performance"], dtype=float).set_index("spent")
+    return scenario.objective.value(table)
+
+
+def late_gain(scenario: Scenario) -> float:
+    """The share of its estimated loss that the search removed in the second half of its time; NaN if unknown."""
+    points = np.array(search_of(scenario).get("progress", []), float).reshape(-1, 2)
+    if not len(points) or points[0, 0] > points[-1, 0] / 2:
+        return np.nan
+    halfway = points[points[:, 0] <= points[-1, 0] / 2][-1, 1]
+    return (halfway - points[-1, 1]) / (abs(halfway) or np.nan)

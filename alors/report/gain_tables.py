@@ -1,0 +1,86 @@
+"""The page's tables of where selection loses, and of what a portfolio and its search have gained."""
+
+import pandas as pd
+
+from alors.diagnostics import Regrets
+from alors.report.columns import PageTable, gains, numbers, results, scores, shares, words, yes_or_no
+from alors.report.contents import Contents
+from alors.report.numbers import ScoreFormat, assignments, decimals, setting
+
+MOST_INSTANCES = 100
+
+
+def instances(regrets: Regrets, measure: ScoreFormat) -> PageTable:
+    table = regrets.worst.head(MOST_INSTANCES)
+    examples = table["look_alike"].map(lambda name: name and f", as this and {name}")
+    return PageTable(
+        [
+            words("instance", table.index),
+            shares("share of the loss", table["share"]),
+            results("pick's result", measure, table["result"], table["status"]),
+            scores(measure, table["best_result"], "best result"),
+            words("pick", table["pick"]),
+            words("best", table["best"].replace("", "–")),
+            words("next step", table["next_step"] + examples),
+        ]
+    )
+
+
+def families(regrets: Regrets, measure: ScoreFormat) -> PageTable:
+    table = regrets.families[regrets.families["share"] > 0]
+    return PageTable(
+        [
+            words("family", table.index),
+            shares("share of the loss", table["share"]),
+            scores(measure, table["performance"], "picks' mean"),
+            scores(measure, table["best_result"], "best's mean"),
+            numbers("instances", table["instances"]),
+            words("usual pick", table["pick"]),
+            words("best", table["best"].replace("", "–")),
+            words("next step", table["next_step"]),
+        ]
+    )
+
+
+def speed_ups(table: pd.DataFrame, measure: ScoreFormat) -> PageTable:
+    return PageTable(
+        [
+            words("solver", table.index),
+            scores(measure, table["performance"]),
+            numbers("speed-up", table["speed_up"], decimals),
+            numbers("at least", table["low"], decimals),
+            numbers("at most", table["high"], decimals),
+        ]
+    )
+
+
+def configurations(table: pd.DataFrame, report: Contents, measure: ScoreFormat) -> PageTable:
+    algorithms = report.portfolio.algorithms.loc[table.index]
+    niches = [
+        f"{row.good_for}: best on {row.best_on:,.0f} of {row.instances:,.0f}" if row.good_for else "no clear kind"
+        for row in table.itertuples()
+    ]
+    return PageTable(
+        [
+            words("algorithm", table.index),
+            words("good for", niches),
+            words("changes to the default", [assignments(changes) or "none" for changes in table["changes"]]),
+            numbers("wins", algorithms["wins"]),
+            gains("marginal", measure, algorithms["marginal"]),
+            scores(measure, algorithms["performance"]),
+        ]
+    )
+
+
+def parameters(table: pd.DataFrame) -> PageTable:
+    return PageTable(
+        [
+            words("parameter", table.index),
+            numbers("importance", table["importance"], decimals, table["matters"]),
+            words("default", map(setting, table["default"]), "word"),
+            words("in the best", map(setting, table["best"]), "word"),
+            yes_or_no("matters", table["matters"]),
+            numbers("times changed", table["changed"]),
+            words("solver", table["member"], "word"),
+        ]
+    )
