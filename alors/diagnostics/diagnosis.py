@@ -104,7 +104,7 @@ def _in_words(evidence: Evidence, findings: Findings) -> list[str]:
 
 
 def _possible_gain(evidence: Evidence) -> str:
-    """The gain on all instances, as in the evaluation's table, although the findings look only at those with a choice."""
+    """The gain on all instances, as in the evaluation's table. The findings look only at those with a choice."""
     evaluation = evidence.evaluation
     single_best = evaluation.single_best_loss.mean()
     gain = single_best - evaluation.virtual_best_loss.mean()

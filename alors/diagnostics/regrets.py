@@ -41,9 +41,9 @@ class Regrets:
         overhead paid, and `share` its part of the whole. Where something was lost, `cause` names the likely reason and
         `next_step` the remedy. A `look_alike` is the nearest training instance, if the pick beats `best` there.
     families : DataFrame
-        A row per family: its number of `instances`, its most frequent `pick`, the selector's mean `performance`, the
-        `best` algorithm by its mean and that `best_result`, the mean `regret`, its `share` of the whole, and the
-        `cause` and `next_step` that account for most of it. It is empty if the instances have no families.
+        A row per family: its number of `instances`, the selector's mean `performance`, the `best` algorithm by its
+        mean and that `best_result`, the mean `regret`, its `share` of the whole, and the `pick`, `cause` and
+        `next_step` that account for most of it. It is empty if the instances have no families.
     """
 
     instances: pd.DataFrame
@@ -158,7 +158,7 @@ def _family(scenario: Scenario, table: pd.DataFrame) -> dict[str, object]:
     cause = next(iter(_shares_by_cause(table).index), "")
     return {
         "instances": len(table),
-        "pick": table["pick"].mode().iloc[0],
+        "pick": table.groupby("pick")["regret"].sum().idxmax(),
         "performance": table["performance"].mean(),
         "best": means.idxmin() if is_solved else "",
         "best_result": scenario.objective.value(means.min()) if is_solved else np.nan,

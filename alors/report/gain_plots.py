@@ -1,4 +1,4 @@
-"""Plots of where selection loses, and of what a search gained. Each draws on the axes that it is given, or on new ones."""
+"""Plots of where selection loses, and of a search. Each draws on the axes that it is given, or on new ones."""
 
 import numpy as np
 import pandas as pd

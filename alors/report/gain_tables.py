@@ -8,11 +8,12 @@ from alors.report.contents import Contents
 from alors.report.numbers import ScoreFormat, assignments, decimals, setting
 
 MOST_INSTANCES = 100
+_LEAST_SHARE = 0.001
 
 
 def instances(regrets: Regrets, measure: ScoreFormat) -> PageTable:
     table = regrets.worst.head(MOST_INSTANCES)
-    examples = table["look_alike"].map(lambda name: name and f", as this and {name}")
+    examples = table["look_alike"].map(lambda name: name and f" (compare {name})")
     return PageTable(
         [
             words("instance", table.index),
@@ -27,7 +28,7 @@ def instances(regrets: Regrets, measure: ScoreFormat) -> PageTable:
 
 
 def families(regrets: Regrets, measure: ScoreFormat) -> PageTable:
-    table = regrets.families[regrets.families["share"] > 0]
+    table = regrets.families[regrets.families["share"] >= _LEAST_SHARE]
     return PageTable(
         [
             words("family", table.index),
@@ -35,7 +36,7 @@ def families(regrets: Regrets, measure: ScoreFormat) -> PageTable:
             scores(measure, table["performance"], "picks' mean"),
             scores(measure, table["best_result"], "best's mean"),
             numbers("instances", table["instances"]),
-            words("usual pick", table["pick"]),
+            words("costliest pick", table["pick"]),
             words("best", table["best"].replace("", "–")),
             words("next step", table["next_step"]),
         ]

@@ -1,9 +1,9 @@
 """Users' names, made short enough for a plot and kept distinct. Draw them with `parse_math=False`."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import zip_longest
 
 _LINE = 20  # letters
 
@@ -29,10 +29,14 @@ def wrapped(names: Iterable[object]) -> list[str]:
 def _shortened(text: str, others: list[str], most: int) -> str:
     if len(text) <= most:
         return text
-    anchors = {0, len(text) - 1, *(len(os.path.commonprefix([text, other])) for other in others if other != text)}
+    anchors = {0, len(text) - 1, *(_first_difference(text, other) for other in others if other != text)}
     nearest_first = sorted(range(len(text)), key=lambda place: min(abs(place - anchor) for anchor in anchors))
     candidates = (_only(text, set(nearest_first[:count])) for count in range(most, 0, -1))
     return next(label for label in candidates if len(label) <= most)
+
+
+def _first_difference(text: str, other: str) -> int:
+    return next(place for place, (one, another) in enumerate(zip_longest(text, other)) if one != another)
 
 
 def _only(text: str, kept: set[int]) -> str:

@@ -77,7 +77,7 @@ def _more_runs(scenario: Scenario, source: str, is_table: bool) -> list[NextStep
     return [
         NextStep("Ask which runs to make next", f"{suggest} -o next.csv"),
         NextStep(
-            f"Make them, put their results in a new column '{column}' of next.csv, and let the selector learn from them",
+            f"Make them, put the results in a new column '{column}' of next.csv, and let the selector learn from them",
             f"alors update {_MODEL} next.csv -o {_MODEL}",
         ),
     ]
@@ -123,4 +123,4 @@ def _twice_the_time(scenario: Scenario) -> str:
     searched = progress(scenario)
     spent = np.fmin(runs.value, runs.limit).sum() if scenario.objective.is_runtime else 0.0
     seconds = 2 * max(spent + scenario.feature_costs.sum().sum(), 0 if searched is None else searched.index[-1])
-    return f"{math.ceil(seconds / 3600)}h" if seconds > 5 * 3600 else f"{max(math.ceil(seconds / 60), 1)}m"
+    return f"{math.ceil(seconds / 3600)}h" if seconds > 2 * 3600 else f"{max(math.ceil(seconds / 60), 1)}m"

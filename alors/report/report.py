@@ -13,7 +13,7 @@ from alors.diagnostics import Diagnosis, configurations
 from alors.diagnostics.diagnosis import diagnosis_of
 from alors.diagnostics.distortions import RankDistortions
 from alors.diagnostics.evidence import Excess
-from alors.diagnostics.latent import Latent, has_features
+from alors.diagnostics.latent import Latent, has_features, single_best
 from alors.diagnostics.parameters import parameter_importance
 from alors.diagnostics.results import best_algorithms, best_runs, statuses
 from alors.errors import DataWarning, InputError, require_known, warn
@@ -203,8 +203,10 @@ def _model_of_fold(scenario: Scenario, instance: str, seed: int | None) -> Alors
 
 
 def _with_instance(report: Report, model: Alors, one: Scenario, cores: int, seed: int | None) -> Report:
-    """The report with one instance's pick, real results and plan. The pick's rival is what really did best."""
-    explanation = diagnostics.explain(model, one.features, rival=best_algorithms(one).iloc[0], random_state=seed)
+    """The report with one instance's pick, real results and plan. If the pick lost much, its rival is the best run."""
+    lost_much = report.regrets is not None and one.instances[0] in report.regrets.worst.index
+    rival = best_algorithms(one).iloc[0] if lost_much else single_best(report.scenario)
+    explanation = diagnostics.explain(model, one.features, rival=rival, random_state=seed)
     real = {"result": one.performance, "status": statuses(one), "best": best_runs(one)}
     results = explanation.expected.to_frame().assign(**{name: table.iloc[0] for name, table in real.items()})
     report = replace(report, explanation=explanation, results=results.rename_axis("algorithm"))

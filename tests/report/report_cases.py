@@ -26,7 +26,7 @@ def niches(instances, algorithms=3, seed=0):
 
 
 def in_two_folds(performance, features, **options):
-    return Scenario(performance, features, folds=pd.Series(np.arange(len(performance)) % 2), **options)
+    return Scenario(performance, features, folds=pd.Series(np.arange(len(performance)) % 2, performance.index), **options)
 
 
 def works():
@@ -64,6 +64,33 @@ def loses():
     times = pd.DataFrame({"left": np.where(left_wins, 1, 50), "right": np.where(left_wins, 50, 1)})
     features = pd.DataFrame({"side": side + rng.uniform(-0.1, 0.1, 120)})
     return in_two_folds(times + rng.random((120, 2)), features, cutoff=CUTOFF)
+
+
+def searched():
+    """A search of one solver. Only `restart` matters, and each value is quick on one family, which `size` tells."""
+    rng = np.random.default_rng(0)
+    default = {"restart": 1, "seed": 1, "phase": "saved", "decay": 0.5}
+    found = {f"kissat --restart={r} --phase=saved --seed={s}": (r, s) for r in (1, 10, 100) for s in (1, 2)}
+    kind = np.arange(90) % 3
+    quick = 10 ** kind[:, None] == [restart for restart, _ in found.values()]
+    names = [f"instances/{['flow', 'grid', 'plan'][k]}/{number:02}.cnf" for number, k in enumerate(kind)]
+    times = pd.DataFrame(np.where(quick, 2, [20, 20, 16, 16, 18, 18]) * rng.uniform(0.9, 1.1, quick.shape), names, found)
+    features = pd.DataFrame({"size": 100 * kind + rng.uniform(0, 110, 90), "noise": rng.random(90)}, names)
+    tried = [{"restart": int(rng.integers(1, 100)), "decay": rng.random(), "phase": "random"} for _ in range(40)]
+    tried = [{name: value for name, value in one.items() if rng.random() < 0.7} for one in tried]
+    search = {
+        "progress": [[30, 14.0], [200, 9.0], [450, 7.5], [900, 2.1], [1200, 2.0]],
+        "seen": [],
+        "defaults": {"kissat": default},
+        "members": dict.fromkeys(found, "kissat"),
+        "tried": [
+            {"member": "kissat", "parameters": one, "score": rng.normal(-one.get("restart", 1) / 100, 0.05), "runs": 9}
+            for one in tried
+        ],
+    }
+    configurations = {name: default | {"restart": r, "seed": s} for name, (r, s) in found.items()}
+    options = {"configurations": configurations, "source": {"search": search}, "overhead": 0.5, "name": "solvers"}
+    return in_two_folds(times, features, cutoff=CUTOFF, **options)
 
 
 @cache
