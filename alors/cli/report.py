@@ -78,7 +78,7 @@ def _as_typed(source: str, given: dict[str, Any]) -> str:
 
 
 def _option_words(name: str, value: Any) -> list[str]:
-    flag = f"--{name.replace('_', '-')}"
+    flag = f"--{name.removeprefix('more_').replace('_', '-')}"
     match value:
         case bool():
             return [flag if value else "--minimize"]
@@ -103,9 +103,9 @@ def _summary(result: "Report", explains: bool) -> str:
 
 
 def _gains_and_losses(result: "Report") -> Iterator[str]:
-    if (table := result.speed_ups) is not None and "schedule" in table.index:
-        speed_up = f"{table.loc['schedule', 'speed_up']:.2f} times as fast as the {table.index[0]}"
-        yield f"Speed-up: on one core, with all overheads paid, a schedule is {speed_up}."
+    if (table := result.speed_ups) is not None:
+        ratios = [f"{ratio:.2f} times as fast as the {name}" for name, ratio in table.iloc[-1].drop("beats").items()]
+        yield f"Speed-up: on one core, with all overheads paid, alors is {', and '.join(ratios)}."
     if result.regrets and len(worst := result.regrets.worst) and result.diagnosis.finding != "nothing to gain":
         counts = f"{len(worst):,} of {len(result.regrets.instances):,} instances"
         yield f"Loss: {worst['share'].sum():.0%} of it is on {counts}, above all on {listing(worst.index, 3)}."

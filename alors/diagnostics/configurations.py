@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom
 
+from alors.data.configurations import changes_from_defaults
 from alors.data.scenario import Scenario
 from alors.diagnostics.families import families_of
 from alors.diagnostics.latent import mean_loss
 from alors.diagnostics.results import best_runs
 from alors.evaluation import Evaluation
-from alors.evaluation.significance import LEVEL, paired_interval
+from alors.evaluation.significance import LEVEL
 
 _SPLITS = np.linspace(0.1, 0.9, 9)  # the quantiles at which a feature may mark off a kind of instance
 
@@ -24,49 +25,23 @@ def search_of(scenario: Scenario) -> Mapping[str, Any]:
 
 def settings(scenario: Scenario) -> pd.DataFrame:
     """For each algorithm: its `member`, and the `changes` to that member's default parameters, as a dict."""
-    search = search_of(scenario)
-    rows = {}
-    for name in scenario.algorithms:
-        member = search.get("members", {}).get(name, "")
-        defaults = search.get("defaults", {}).get(member, {})
-        parameters = scenario.configurations.get(name, {})
-        rows[name] = member, {key: value for key, value in parameters.items() if defaults.get(key) != value}
-    return pd.DataFrame.from_dict(rows, "index", columns=["member", "changes"]).rename_axis("algorithm")
+    members = search_of(scenario).get("members", {})
+    changes = changes_from_defaults(scenario.configurations, scenario.source)
+    rows = [(members.get(name, ""), changes.get(name, {})) for name in scenario.algorithms]
+    return pd.DataFrame(rows, scenario.algorithms, ["member", "changes"])
 
 
 def best_default(scenario: Scenario) -> str | None:
     """The best of the algorithms that no search has changed; None if it changed all of them, or none."""
-    is_default = settings(scenario)["changes"].map(len) == 0
-    if is_default.all() or not is_default.any():
-        return None
-    return str(mean_loss(scenario)[is_default].idxmin())
+    tuned = list(changes_from_defaults(scenario.configurations, scenario.source))
+    defaults = mean_loss(scenario).drop(tuned, errors="ignore")
+    return str(defaults.idxmin()) if tuned and len(defaults) else None
 
 
-def speed_ups(picks: Evaluation, schedule: Evaluation | None) -> pd.DataFrame:
-    """The mean `performance` of each way to solve, and its `speed_up` over the first, from `low` to `high`."""
-    ways = {"single best": picks.single_best_loss}
-    if default := best_default(picks.scenario):
-        ways = {"best default": _loss_of(default, picks), **ways}
-    if schedule:
-        ways |= {"one pick": picks.loss, "schedule": schedule.loss}
-    ways["perfect picks"] = picks.virtual_best_loss
-    baseline = next(iter(ways.values()))
-    rows = [_speed_up(baseline, loss, picks.groups) for loss in ways.values()]
-    return pd.DataFrame(rows, pd.Index(list(ways), name="solver"))
-
-
-def _loss_of(algorithm: str, evaluation: Evaluation) -> pd.Series:
-    """An unknown run gets the benefit of the doubt: it is as quick as the single best, unless its limit says not."""
-    scenario = evaluation.scenario
-    instances = evaluation.loss.index
-    hoped = np.fmax(scenario.limits.loc[instances, algorithm], evaluation.single_best_loss)
-    return scenario.loss.loc[instances, algorithm].fillna(hoped)
-
-
-def _speed_up(baseline: pd.Series, loss: pd.Series, groups: pd.Series) -> dict[str, float]:
-    low, high = paired_interval(baseline, loss, groups)
-    speed_up = baseline.mean() / (loss.mean() or np.nan)
-    return {"performance": loss.mean(), "speed_up": speed_up, "low": max(low, 0), "high": high}
+def speed_ups(ways: Mapping[str, Evaluation]) -> pd.DataFrame:
+    """For each way to solve: its `Evaluation.speedups`, and whether it clearly `beats` the single best."""
+    rows = [{**result.speedups, "beats": result.beats_single_best} for result in ways.values()]
+    return pd.DataFrame(rows, pd.Index(list(ways), name="plan"))
 
 
 def niches(scenario: Scenario) -> pd.DataFrame:

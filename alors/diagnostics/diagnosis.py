@@ -115,7 +115,9 @@ def _possible_gain(evidence: Evidence) -> str:
         size = f"gain {gain:.3g} over the single best"
     unsolved = (best_algorithms(evidence.scenario)[evaluation.loss.index] == "").sum()
     limit = f" No known run solves {unsolved:,} of the instances." if unsolved else ""
-    return f"Possible gain: perfect picks would {size}.{limit}"
+    overhead = evidence.scenario.overhead
+    cost = f" That is {gain:.3g} s for each instance, and solving adds {overhead:.3g} s." if overhead else ""
+    return f"Possible gain: perfect picks would {size}.{cost}{limit}"
 
 
 def _runs(evidence: Evidence) -> str:

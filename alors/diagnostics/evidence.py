@@ -104,8 +104,8 @@ class Evidence:
     ended, stopped : float
         The shares of the table in which a run has ended, and in which one was only stopped.
     possible_gain : float
-        What a perfect selector would gain where there is a choice: as a share of the single best's time or, since a
-        quality has no natural zero, of the standard deviation of the runs.
+        What a perfect selector would gain where there is a choice, its overhead paid: as a share of the single best's
+        time or, since a quality has no natural zero, of the standard deviation of the runs.
     skill : float
         How well an instance's runs predict each other, from 0 to 1.
     trial : Trial or None
@@ -154,7 +154,7 @@ def _relative_possible_gain(evaluation: Evaluation) -> float:
         scale = evaluation.single_best_loss[has_choice].mean()
     else:
         scale = np.nanstd(scenario.loss.to_numpy())
-    return _possible_gains(evaluation)[has_choice].mean() / scale if scale else 0.0
+    return (_possible_gains(evaluation)[has_choice].mean() - scenario.overhead) / scale if scale else 0.0
 
 
 def _completion_skill(scenario: Scenario, seed: int | None) -> float:

@@ -20,6 +20,7 @@ _FAR = 0.9  # An instance is unlike the others if its nearest one is farther off
 NEXT_STEPS = {
     "unknown run": "run the pick to its end",
     "no features": "add features",
+    "overhead": "keep a Solver warm, or solve many in one call",
     "feature cost": "find cheaper features",
     "no second try": "solve with a schedule",
     "missing features": "compute the missing features",
@@ -130,7 +131,8 @@ def _causes(
     fits = {
         "unknown run": table["status"].isin(UNKNOWN_ENDS),
         "no features": not has_features(scenario),
-        "feature cost": evaluation.loss - cells(scenario.loss, table["pick"]) >= half,
+        "overhead": scenario.overhead >= half,
+        "feature cost": evaluation.loss - scenario.overhead - cells(scenario.loss, table["pick"]) >= half,
         "no second try": schedule is not None and evaluation.loss - schedule.loss >= half,
         "missing features": scenario.features.isna().mean(axis=1) > 0.5,
         "few runs nearby": is_near & nearest["lead"].isna(),

@@ -19,7 +19,9 @@ def instances(regrets: Regrets, measure: ScoreFormat) -> PageTable:
             words("instance", table.index),
             shares("share of the loss", table["share"]),
             results("pick's result", measure, table["result"], table["status"]),
-            scores(measure, table["best_result"], "best result"),
+            results(
+                "best result", measure, table["best_result"], table["best"].map(lambda name: "ok" if name else "–")
+            ),
             words("pick", table["pick"]),
             words("best", table["best"].replace("", "–")),
             words("next step", table["next_step"] + examples),
@@ -43,16 +45,9 @@ def families(regrets: Regrets, measure: ScoreFormat) -> PageTable:
     )
 
 
-def speed_ups(table: pd.DataFrame, measure: ScoreFormat) -> PageTable:
-    return PageTable(
-        [
-            words("solver", table.index),
-            scores(measure, table["performance"]),
-            numbers("speed-up", table["speed_up"], decimals),
-            numbers("at least", table["low"], decimals),
-            numbers("at most", table["high"], decimals),
-        ]
-    )
+def speed_ups(table: pd.DataFrame) -> PageTable:
+    ratios = [numbers(f"over the {rival}", table[rival], decimals) for rival in table.columns.drop("beats")]
+    return PageTable([words("plan", table.index), *ratios, yes_or_no("beats the single best", table["beats"])])
 
 
 def configurations(table: pd.DataFrame, report: Contents, measure: ScoreFormat) -> PageTable:

@@ -6,6 +6,7 @@ such as ASlib's, OpenML's and the example, stays as it is: `--features` adds to 
 
 import math
 import shlex
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -34,9 +35,10 @@ def next_steps(diagnosis: Diagnosis, source: str) -> list[NextStep]:
     else:
         remedies = (_for_a_portfolio if is_portfolio else _for_stored_runs)(diagnosis, source)
     fit = NextStep("Fit the selector", f"alors fit {source} -o {_MODEL}")
-    is_updated = any(step.command.startswith("alors update") for step in remedies)
-    if diagnosis.finding == "working well" or is_updated:
+    if diagnosis.finding == "working well":
         return [fit, *remedies]
+    if remedies and remedies[-1].command.startswith("alors update"):
+        return [*remedies[:-1], fit._replace(what="Fit the selector as it is"), remedies[-1]]
     if diagnosis.standing == "beats":
         return [*remedies, fit._replace(what="Meanwhile, fit the selector as it is")]
     return remedies
@@ -55,17 +57,12 @@ def _for_stored_runs(diagnosis: Diagnosis, source: str) -> list[NextStep]:
     return []
 
 
-def _features_file(source: str) -> str | None:
-    words = shlex.split(source)
-    return words[words.index("--features") + 1] if "--features" in words else None
-
-
 def _more_features(source: str) -> NextStep:
-    if file := _features_file(source):
-        what = f"Add features that may tell the algorithms apart to {file}, and report again"
-        return NextStep(what, f"alors report {source} -o report.html")
-    what = "Write features that may tell the algorithms apart to features.csv, a row for each instance, and add them"
-    return NextStep(what, f"alors report {source} --features features.csv -o report.html")
+    """Each `--features` adds a step, so the new file needs a name that the source does not use."""
+    names = (f"more-features{number}.csv" for number in chain([""], count(2)))
+    file = next(name for name in names if name not in source)
+    what = f"Write features that may tell the algorithms apart to {file}, a row for each instance, and add them"
+    return NextStep(what, f"alors report {source} --features {file} -o report.html")
 
 
 def _more_runs(scenario: Scenario, source: str, is_table: bool) -> list[NextStep]:
@@ -77,22 +74,22 @@ def _more_runs(scenario: Scenario, source: str, is_table: bool) -> list[NextStep
     return [
         NextStep("Ask which runs to make next", f"{suggest} -o next.csv"),
         NextStep(
-            f"Make them, put the results in a new column '{column}' of next.csv, and let the selector learn from them",
+            f"Make the runs, put the results in a new column '{column}' of next.csv, and add them to the selector",
             f"alors update {_MODEL} next.csv -o {_MODEL}",
         ),
     ]
 
 
 def _more_instances(scenario: Scenario, source: str, is_table: bool) -> NextStep:
-    start = "Run the algorithms on new instances, above all of the kinds on which selection loses."
+    start = "Run the algorithms on new instances, above all on some like those where selection loses."
     has_features = bool(len(scenario.features.columns))
     if is_table:
-        features = f" and their features to {_features_file(source) or 'theirs'}" if has_features else ""
-        what = f"{start} Add the runs to the table{features}, and report again"
+        features = " and their features" if has_features else ""
+        what = f"{start} Add the runs{features} to your tables, and report again"
         return NextStep(what, f"alors report {source} -o report.html")
     features = " and their features to new-features.csv" if has_features else ""
     option = " --features new-features.csv" if has_features else ""
-    what = f"{start} Write the runs to new-runs.csv{features}, and let the selector learn from them"
+    what = f"{start} Write the runs to new-runs.csv{features}, and add them to the selector"
     return NextStep(what, f"alors update {_MODEL} new-runs.csv{option} -o {_MODEL}")
 
 
@@ -105,7 +102,7 @@ def _for_a_portfolio(diagnosis: Diagnosis, source: str) -> list[NextStep]:
         collect = with_more_time  # Without a budget, every run that is left would be made.
     remedies = {
         "runs": "Make more runs",
-        "instances": "Add instances to the portfolio, above all of the kinds on which selection loses, and run them",
+        "instances": "Add instances to the portfolio, above all some like those where selection loses, and run them",
         "features": "Add a step that may tell the algorithms apart to the portfolio's features, and compute it",
     }
     if diagnosis.need in remedies:

@@ -62,6 +62,7 @@ class ScoreFormat:
     name: str
     unit: str
     places: int | None
+    is_relative: bool = False
 
     @classmethod
     def of(cls, evaluation: Evaluation) -> "ScoreFormat":
@@ -70,7 +71,8 @@ class ScoreFormat:
             return cls(scenario.objective.score_name, "s", None)
         possible_gain = (evaluation.single_best_loss - evaluation.virtual_best_loss).mean()
         places = 2 - math.floor(math.log10(possible_gain)) if possible_gain > 0 else math.inf
-        return cls(scenario.measure, "", int(places) if 0 < places <= _MOST_PLACES else None)
+        name = f"relative difference in {scenario.measure}" if scenario.relative else scenario.measure
+        return cls(name, "", int(places) if 0 < places <= _MOST_PLACES else None, scenario.relative)
 
     @property
     def title(self) -> str:
@@ -85,11 +87,13 @@ class ScoreFormat:
         return f"{self.format(score)}\N{NO-BREAK SPACE}{self.unit}".rstrip()
 
     def result(self, value: float, status: str) -> str:
-        """A run's value, or how it ended without one."""
-        return self.format(value) if status == "ok" else _ENDS.get(status, status)
+        """A run's own value, which is never relative, or how it ended without one."""
+        if status != "ok":
+            return _ENDS.get(status, status)
+        return f"{value:,.7g}".replace("-", "−") if self.is_relative else self.format(value)
 
     def result_in_words(self, value: float, status: str) -> str:
-        return self.in_words(value) if status == "ok" else self.result(value, status)
+        return f"{self.result(value, status)}\N{NO-BREAK SPACE}{self.unit if status == 'ok' else ''}".rstrip()
 
     def __str__(self) -> str:
         return self.name

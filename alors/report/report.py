@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from alors import diagnostics
+from alors.data.configurations import as_words
 from alors.data.scenario import Scenario
 from alors.diagnostics import Diagnosis, configurations
 from alors.diagnostics.diagnosis import diagnosis_of
@@ -18,12 +19,11 @@ from alors.diagnostics.parameters import parameter_importance
 from alors.diagnostics.results import best_algorithms, best_runs, statuses
 from alors.errors import DataWarning, InputError, require_known, warn
 from alors.evaluation import Evaluation
-from alors.evaluation.folds import assign_folds, with_runs
+from alors.evaluation.folds import Split, with_runs
 from alors.evaluation.protocols import evaluate_by_cores
 from alors.evaluation.results import cores_table
 from alors.report import page
 from alors.report.contents import Contents
-from alors.report.numbers import assignments
 from alors.selectors import Alors
 from alors.support.files import PathLike, atomic
 from alors.support.text import write_table
@@ -55,7 +55,8 @@ class Report(Contents):
         The table `Evaluation.by_cores` for 1, 2 and 4 cores. A row `helps` if it clearly beats the one before it; the
         first is compared with the single best. Its `plan` is "schedule", or else "one pick" if only that helps.
     speed_ups : DataFrame or None
-        For a portfolio's runtimes: each way to solve on one core, and its `speed_up` over the first.
+        For a portfolio's runtimes: `Evaluation.speedups` of one pick and of a schedule on one core, and whether each
+        `beats` the single best.
     configurations, parameters, progress : DataFrame or None
         After a search: what each configuration is `good_for`, each parameter's `importance`, and the search's own
         estimate of its `performance` by the time `spent`.
@@ -74,7 +75,7 @@ class Report(Contents):
         tables = self.tables
         tables["subsets"] = tables["subsets"].assign(algorithms=tables["subsets"]["algorithms"].str.join(", "))
         if (niches := self.configurations) is not None:
-            tables["configurations"] = niches.assign(changes=niches["changes"].map(assignments))
+            tables["configurations"] = niches.assign(changes=niches["changes"].map(as_words))
         for name, table in tables.items():
             write_table(table, Path(folder, f"{name}.csv"))
 
@@ -155,7 +156,8 @@ def _with_gains(report: Report, schedule: Evaluation | None, seed: int | None) -
     if scenario.objective.is_runtime and (
         "portfolio" in scenario.source or scenario.overhead or scenario.configurations
     ):
-        report = replace(report, speed_ups=configurations.speed_ups(picks, schedule))
+        ways = {"one pick": picks, "schedule": schedule} if schedule else {"single best": picks}
+        report = replace(report, speed_ups=configurations.speed_ups(ways))
     if not any(scenario.configurations.values()):
         return report
     return replace(
@@ -197,9 +199,10 @@ def _typical(diagnosis: Diagnosis) -> str:
 
 def _model_of_fold(scenario: Scenario, instance: str, seed: int | None) -> Alors:
     """The model that made this instance's pick in the evaluation, so that the page gives it one pick."""
-    fold = assign_folds(scenario, seed=seed)
+    split = Split.into_folds(scenario, None, None, seed)
+    tested = next((fold for fold in split.tests if instance in fold), pd.Index([instance]))
     with warnings.catch_warnings(action="ignore", category=DataWarning):  # The whole scenario has had its warnings.
-        return Alors(random_state=seed).fit(scenario.subset(fold.index[fold != fold[instance]]))
+        return Alors(random_state=seed).fit(scenario.subset(split.safe_instances(tested)))
 
 
 def _with_instance(report: Report, model: Alors, one: Scenario, cores: int, seed: int | None) -> Report:
