@@ -47,6 +47,17 @@ def test_a_dominant_algorithm_leaves_nothing_to_gain():
     assert diagnosis_of(times.drop(columns="fast"), cutoff=100).finding == "no features"
 
 
+def test_an_overhead_that_takes_all_the_gain_leaves_nothing_to_gain():
+    assert diagnosis_of(two_kinds()[0], cutoff=100, overhead=30).finding == "nothing to gain"
+
+
+def test_the_possible_gain_is_that_of_the_table_even_if_some_instances_are_never_solved():
+    times = two_kinds()[0]
+    result = diagnosis_of(times.mask(times.index.to_series() % 4 == 0, np.inf, axis=0), cutoff=100)
+    scores = result.evaluation.table["par10"]
+    assert f"by {1 - scores['virtual best'] / scores['single best']:.0%}. No known run solves 20" in result.evidence[0]
+
+
 def evidence_of(gap, halving, at_most=None, ended=1.0, free_gap=None):
     """Evidence on many instances. Gaps are known to within 0.1, and a difference above 0.05 is clear."""
     scenario = SimpleNamespace(algorithms=range(20), objective=Objective(100), feature_costs=pd.DataFrame([1.0]))
@@ -74,11 +85,12 @@ def evidence_of(gap, halving, at_most=None, ended=1.0, free_gap=None):
         ({"gap": 0.25, "halving": 0.0, "at_most": 0.01, "ended": 0.25}, "working well", "nothing"),
         ({"gap": 0.01, "halving": 0.2}, "working well", "nothing"),
         ({"gap": 0.6, "halving": 0.2}, "too few runs", "instances"),
-        ({"gap": 0.8, "halving": 0.1}, "inadequate features", "features"),
+        ({"gap": 0.8, "halving": 0.1}, "working in part", "features"),
         ({"gap": 0.7, "halving": 0.0, "at_most": 0.2, "ended": 0.25}, "too few runs", "runs"),
-        ({"gap": 0.7, "halving": 0.0, "at_most": 0.05, "ended": 0.25}, "inadequate features", "features"),
+        ({"gap": 0.7, "halving": 0.0, "at_most": 0.05, "ended": 0.25}, "working in part", "features"),
         ({"gap": 1.0, "halving": 0.9}, "inadequate features", "features"),
-        ({"gap": 0.8, "halving": 0.0, "free_gap": 0.3}, "inadequate features", "cheaper features"),
+        ({"gap": 0.8, "halving": 0.0, "free_gap": 0.3}, "working in part", "cheaper features"),
+        ({"gap": 1.0, "halving": 0.0, "free_gap": 0.3}, "inadequate features", "cheaper features"),
     ],
 )
 def test_the_need_follows_from_the_learning_curve(evidence, finding, need):
@@ -96,4 +108,5 @@ def test_the_advice_never_contradicts_the_paired_test(gap, halving, ended):
         assert "not clearly worse" not in findings.advice
     else:
         assert "clearly worse" not in findings.advice.replace("not clearly worse", "")
+    assert not (findings.finding == "inadequate features" and evidence.evaluation.beats_single_best)
     assert ("Selection loses" in findings.verdict) == (gap - 0.1 > 1)

@@ -92,14 +92,22 @@ def test_a_step_is_weighed_against_its_cost():
     assert table.loc["dear", "net"] < 0 and table.loc["dear", "added"] == pytest.approx(-40, abs=1)
 
 
-def test_of_ten_steps_only_the_one_that_is_not_noise_pays():
+@pytest.mark.parametrize("chosen", [["cheap"], ["dear"], []])
+def test_the_steps_that_pay_and_the_features_to_keep_follow_the_fitted_model(chosen):
     times, features = two_kinds()
-    features = noise(80, *"abcdefghi").assign(side=features["side"])
-    steps = {name: FeatureStep((name,), ("side",)) for name in "abcdefghi"} | {"side": FeatureStep(("side",))}
-    table = step_gains(Scenario(times, features, cutoff=100, steps=steps))
-    assert (table["net"] > 20).all()  # With its prerequisite, every step beats the single best.
-    assert table.index[table["pays"]].tolist() == ["side"]
-    assert table["pays"].equals(table["low"] > 0)
+    steps = {"cheap": FeatureStep(("side",)), "dear": FeatureStep(("same",))}
+    scenario = Scenario(times, features[["side"]].assign(same=features["side"]), cutoff=100, steps=steps)
+    model = Alors(cold_start=Forest(n_trees=10), steps=chosen, random_state=0).fit(scenario)
+    gains, relevance = step_gains(model), feature_relevance(model)
+    assert gains.index[gains["pays"]].tolist() == chosen
+    assert relevance.index[relevance["keep"]].tolist() == scenario.features_of(chosen)
+
+
+def test_a_feature_with_one_value_is_constant_unless_its_absence_tells_something():
+    times, features = two_kinds()
+    ones = pd.Series(1.0, times.index)
+    features = pd.DataFrame({"idle": ones.mask(features["noise"] > 1), "telling": ones.mask(features["side"] > 0)})
+    assert feature_relevance(Scenario(times, features))["flags"].to_dict() == {"telling": "", "idle": "constant"}
 
 
 def test_a_heavy_tail_does_not_hide_a_feature_that_has_signal():
@@ -123,6 +131,14 @@ def test_a_pick_is_explained_by_its_cause_and_its_kind(sign):
     np.testing.assert_array_equal(near["pick"], sign * times["left"][near.index.astype(int)])
     with pytest.raises(InputError, match="one instance"):
         explain(model, features)
+
+
+def test_a_neighbour_that_nothing_solves_has_no_best_algorithm():
+    times, features = two_kinds()
+    times.iloc[::2] = np.inf
+    model = Alors(cold_start=Forest(n_trees=10), cutoff=100, random_state=0).fit(features, times)
+    best = explain(model, {"side": -1.5, "noise": 0.0}).neighbours["best"]
+    assert (best == "").any() and (best == "").tolist() == (best.index.astype(int) % 2 == 0).tolist()
 
 
 @pytest.mark.parametrize("function", [compare_clusters, feature_relevance])

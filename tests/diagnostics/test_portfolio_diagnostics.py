@@ -9,10 +9,8 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from alors import Scenario
-from alors.diagnostics import (
-    _subsets,
-    portfolio,
-)
+from alors.diagnostics import portfolio, subsets
+from alors.selectors import SingleBest
 
 
 def test_portfolio_of_a_small_table():
@@ -42,9 +40,20 @@ def test_shapley_values_and_subsets_equal_brute_force(seed, m, maximize):
 
 
 def test_exchanges_drop_the_generalist_that_a_greedy_search_keeps(monkeypatch):
-    monkeypatch.setattr(_subsets, "_MOST_SEARCHED", 0)
+    monkeypatch.setattr(subsets, "_MOST_SEARCHED", 0)
     pair = portfolio(Scenario(pd.DataFrame({"all": [4, 4], "x": [0, 9], "y": [9, 0]}))).subsets.loc[2]
     assert pair["algorithms"] == ["x", "y"] and not pair["exhaustive"]
+
+
+@given(st.integers(0, 10**6))
+def test_with_missing_and_stopped_runs_every_table_has_the_same_single_best(seed):
+    rng = RNG(seed)
+    times = pd.DataFrame(rng.uniform(1, 9, (15, 4)), columns=list("abcd"))
+    limits = times * 0 + rng.choice([4, 10], times.shape)
+    scenario = Scenario(times.mask(times > limits, np.inf), cutoff=10, limits=limits).hide(0.4, seed)
+    result = portfolio(scenario)
+    single_best = SingleBest().fit(scenario).recommend(scenario.features).iloc[0]
+    assert result.subsets.loc[1, "algorithms"] == [result.algorithms["performance"].idxmin()] == [single_best]
 
 
 def test_twin_algorithms_lie_together():

@@ -26,13 +26,17 @@ def niches(instances, algorithms=3, seed=0):
 
 
 def in_two_folds(performance, features, **options):
-    return Scenario(performance, features, folds=pd.Series(np.arange(len(performance)) % 2, performance.index), **options)
+    return Scenario(
+        performance, features, folds=pd.Series(np.arange(len(performance)) % 2, performance.index), **options
+    )
 
 
 def works():
     times, features = niches(90)
     steps = {"telling": FeatureStep(("kind",)), "idle": FeatureStep(("noise",))}
-    return in_two_folds(times.assign(copy=times["solver0"], slow=99.0), features, cutoff=CUTOFF, steps=steps, par=2)
+    costs = pd.DataFrame({"telling": 0.1, "idle": 30.0}, times.index)
+    times = times.assign(copy=times["solver0"], slow=99.0)
+    return in_two_folds(times, features, cutoff=CUTOFF, steps=steps, feature_costs=costs, par=2)
 
 
 def too_few_runs():
@@ -74,7 +78,9 @@ def searched():
     kind = np.arange(90) % 3
     quick = 10 ** kind[:, None] == [restart for restart, _ in found.values()]
     names = [f"instances/{['flow', 'grid', 'plan'][k]}/{number:02}.cnf" for number, k in enumerate(kind)]
-    times = pd.DataFrame(np.where(quick, 2, [20, 20, 16, 16, 18, 18]) * rng.uniform(0.9, 1.1, quick.shape), names, found)
+    times = pd.DataFrame(
+        np.where(quick, 2, [20, 20, 16, 16, 18, 18]) * rng.uniform(0.9, 1.1, quick.shape), names, found
+    )
     features = pd.DataFrame({"size": 100 * kind + rng.uniform(0, 110, 90), "noise": rng.random(90)}, names)
     tried = [{"restart": int(rng.integers(1, 100)), "decay": rng.random(), "phase": "random"} for _ in range(40)]
     tried = [{name: value for name, value in one.items() if rng.random() < 0.7} for one in tried]

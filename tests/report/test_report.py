@@ -35,7 +35,7 @@ def test_the_page_stands_alone_and_names_stay_text(odd, tmp_path):
     assert page.find("b") is None and len(page("script")) == 1
     assert all(tag.get("src", tag.get("href")).startswith(("data:", "#")) for tag in page.select("[src], [href]"))
     assert set(ODD) <= {cell.text for cell in page("td")}
-    assert len(page("img")) == 11
+    assert len(page("img")) == 12
     assert all(figure.figcaption.text.strip() for figure in page("figure"))
     for name in ("cactus", "relevance", "distortion", "algorithms"):
         drawing = ElementTree.fromstring(base64.b64decode(page.select_one(f"#{name}-plot img")["src"].split(",")[1]))
@@ -57,7 +57,7 @@ def test_awkward_data(tmp_path):
     features = base.features.assign(word=["p", "p", "q", "q"] * 10)
     features.iloc[:10] = np.nan
     features.iloc[10:20] = features.iloc[[10] * 10]
-    runs = base.hide(0.3).performance
+    runs = base.hide(0.3).performance.copy()
     runs.iloc[0] = np.nan
     runs.iloc[1] = np.inf
     report = make_report(Scenario(runs, features, maximize=True, folds=base.folds))
@@ -72,7 +72,7 @@ def test_a_large_table_without_features_is_sampled_openly(tmp_path):
     page = text_page_of(report, tmp_path)
     assert report.portfolio.algorithms["wins"].sum() == 200
     assert "random sample of 200 of the 100,000 instances" in page.select_one("#verdict").text
-    assert [section["id"] for section in page("section")] == ["verdict", "diagnosis", "portfolio"]
+    assert [section["id"] for section in page("section")] == ["verdict", "diagnosis", "regrets", "portfolio"]
 
 
 def test_the_command_writes_page_tables_figures_and_json(alors, tmp_path):
@@ -87,14 +87,15 @@ def test_the_command_writes_page_tables_figures_and_json(alors, tmp_path):
     assert (tmp_path / "f" / "cactus.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_the_suggested_command_can_be_typed_as_it_stands(alors, tmp_path):
+def test_the_suggested_command_can_be_typed_as_it_stands(alors, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     runs = tmp_path / "my runs; $HOME.csv"
     Scenario(niches(25, 6)[0]).hide(0.5).performance.to_csv(runs)
     options = ["--cutoff", "100", "--par", "2", "--role", "solver5=ignore", "--exclude", "solver4"]
     result = alors("report", runs, *options, "-o", tmp_path / "r.html")
-    program, *arguments = shlex.split(result.stdout.splitlines()[-1])
-    assert [program, *arguments[:-2]] == ["alors", "suggest", str(runs), *options]
-    assert len(json.loads(alors(*arguments, "--json").stdout)) == int(arguments[-1])
+    _, *arguments = shlex.split(next(line for line in result.stdout.splitlines() if "alors suggest" in line))
+    assert arguments[: len(options) + 2] == ["suggest", str(runs), *options]
+    assert len(json.loads(alors(*arguments, "--json").stdout)) == int(arguments[len(options) + 3])
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import report_cases as cases
 from PIL import Image
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -107,9 +107,30 @@ def test_on_a_phone_numbers_stay_whole_and_names_stay_in_view(open_page):
     assert page.locator("#features-table .scroll").evaluate("box => box.scrollLeft") > 300
 
 
+BROKEN_WORDS = """headers => headers.flatMap((header) => {
+  const text = header.querySelector("button").firstChild;
+  return [...text.data.matchAll(/[^ ]+/g)].filter((word) => {
+    const range = document.createRange();
+    range.setStart(text, word.index);
+    range.setEnd(text, word.index + word[0].length);
+    return range.getClientRects().length > 1 || header.scrollWidth > header.clientWidth;
+  }).map((word) => word[0]);
+})"""
+
+
+@pytest.mark.parametrize("width", [320, 390, 800])
+def test_headers_keep_their_words_whole_and_a_table_that_scrolls_says_so(open_page, width):
+    page = open_page(width)
+    assert page.locator("th").evaluate_all(BROKEN_WORDS) == []
+    expect(page.locator("#features-table .hint")).to_contain_text("down for all 130 rows")
+    for table in page.locator(".table").all():
+        scrolls = table.locator(".scroll").evaluate("box => box.scrollWidth > box.clientWidth + 1")
+        assert scrolls == ("sideways" in table.locator(".hint").text_content())
+
+
 def test_on_a_phone_the_text_of_plots_is_legible(open_page):
     images = open_page(390).locator("img").all()
-    assert len(images) == 12
+    assert len(images) == 13
     for image in images:
         drawing = base64.b64decode(image.get_attribute("src").split(",")[1]).decode()
         scale = image.bounding_box()["width"] / float(ElementTree.fromstring(drawing).get("viewBox").split()[2])

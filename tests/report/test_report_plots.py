@@ -1,10 +1,13 @@
+import re
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 import pytest
 import report_cases as cases
+from hypothesis import given
+from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
@@ -12,7 +15,8 @@ from matplotlib.text import Text
 
 from alors import InputError, Scenario, Schedule, diagnostics
 from alors import report as plots
-from alors.report.drawing import BLUE, GREY, labels
+from alors.report.drawing import BLUE, GREY
+from alors.report.labels import labels, wrapped
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +50,7 @@ def test_no_labels_overlap_with_many_long_names(report):
         "algorithms": plots.plot_algorithms(portfolio),
         "relevance": plots.plot_relevance(relevance)[0],
         "distortion": plots.plot_distortion(distortion),
+        "regrets": plots.plot_regrets(report.regrets),
         "diagnosis": plots.plot_diagnosis(report.diagnosis),
         "plan": plots.plot_plan(replace(lanes[0], alongside=tuple(lanes[1:])), report.scenario, "0"),
     }
@@ -62,12 +67,27 @@ def test_the_diagnosis_says_so_if_there_is_no_gap_to_draw():
     assert [text.get_text() for text in ax.texts] == ["There is no gap to close."]
 
 
-def test_shortened_names_stay_distinct():
-    assert labels(["sattime_2011-03-02", "sattime+_2011-03-02", "a\nb"], 16) == [
-        "sattime_…1-03-02",
-        "sattime+…1-03-02",
-        "a b",
-    ]
+def test_shortened_names_keep_what_tells_them_apart():
+    options = list(product([1, 10, 2], [1, 2]))
+    names = [f"kissat --quiet --restart={restart} --phase=saved --seed={seed} --no-colors" for restart, seed in options]
+    for label, (restart, seed) in zip(wrapped(names), options, strict=True):
+        assert re.search(rf"(?s)^kis.*t={restart}\b.*d={seed}", label.replace("\n", " "))
+    assert labels(["short", "a\nb"], 16) == ["short", "a b"]
+
+
+@given(st.lists(st.text("ab =\n", max_size=60), max_size=25, unique=True), st.integers(12, 40))
+def test_labels_are_short_and_distinct(names, most):
+    names = [f"solver with options {name}" for name in names]
+    shortened = labels(names, most)
+    assert len(set(shortened)) == len(names)
+    assert all(len(label) <= most for label in shortened)
+
+
+def test_the_map_of_algorithms_has_one_scale(report):
+    ax = plots.plot_algorithms(report.portfolio)
+    drawn_texts(ax.figure)
+    origin, corner = ax.transData.transform([(0, 0), (1, 1)])
+    assert corner[0] - origin[0] == pytest.approx(corner[1] - origin[1], rel=0.01)
 
 
 def test_plots_draw_on_the_axes_that_they_are_given(report):
