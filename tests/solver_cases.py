@@ -74,6 +74,15 @@ CASES = [
     ("relaxed.lp", RELAXED, MIP, "optimum", 3.123456789 * 3.5 + 3),
     ("free.mps", FREE_MPS, MIP, "optimum", 75),
     ("fixed.mps", FIXED_MPS, MIP, "optimum", 2),
+    (
+        "numbered.mps",
+        FIXED_MPS.replace("COST", "2   ").replace("NEED", "3   ").replace("2.5", "  2"),
+        MIP,
+        "optimum",
+        0,
+    ),
+    ("presolved.lp", "Min\n 2 x\nst\n c: x >= 1.5\nEnd\n", MIP, "optimum", 3),
+    ("presolved-integer.lp", "Min\n 2 x\nst\n c: x >= 1.5\nGeneral\n x\nEnd\n", MIP, "optimum", 4),
     ("infeasible.lp", LP.replace("x - y <= 2", "x + y >= 7"), MIP, "unsat", None),
     ("no-integer.lp", LP.replace("x - y <= 2", "2 x + 2 y = 3"), MIP, "unsat", None),
     ("infeasible-relaxed.lp", RELAXED.replace("x - y <= 2", "x + y >= 7"), MIP, "unsat", None),
@@ -107,7 +116,8 @@ def start(name, instance, folder, output=None, parameters=None, seed=0, probe=Fa
     for file, text in files.items():
         (folder / file).write_text(text)
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    return subprocess.Popen([solver.program, *arguments], cwd=folder, text=True, errors="replace", **streams)
+    limited = ["sh", "-c", 'ulimit -t 10; exec "$@"', "sh"]  # So that a test that waits in vain ends.
+    return subprocess.Popen([*limited, solver.program, *arguments], cwd=folder, text=True, errors="replace", **streams)
 
 
 def run(*arguments, **options):

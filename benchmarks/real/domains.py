@@ -32,9 +32,9 @@ DOMAINS = {
 }
 
 
-def write_portfolio(path, instances, solvers, tuned=False):
+def write_portfolio(path, instances, solvers, cutoff, tuned=False):
     parameters = ', parameters = "built-in"' if tuned else ""
     members = [f'{name} = {{ solver = "{name}"{parameters} }}' for name in solvers]
-    lines = [f"instances = {json.dumps(instances)}", f"cutoff = {CUTOFF}", "[algorithms]", *members]
+    lines = [f"instances = {json.dumps(instances)}", f"cutoff = {cutoff}", "[algorithms]", *members]
     path.write_text("\n".join(lines) + "\n")
     return path

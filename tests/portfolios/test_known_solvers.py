@@ -117,6 +117,16 @@ def test_minisat_gets_no_formula_that_lacks_a_clause(tmp_path):
     assert refusal(str(write(tmp_path / "one-line.cnf", "p cnf 2 2\n1 0 2\t0"))) is None
 
 
+@pytest.mark.parametrize(
+    ("file", "text", "words", "value"),
+    [("a.mps", FREE_MPS, [], None), ("a.mps", FREE_MPS, ["max"], 75), ("a.lp", LP.replace("General", "gen"), [], None)],
+)
+def test_cbc_in_a_plain_command_has_no_answer_to_a_file_that_it_misread(file, text, words, value, tmp_path):
+    need("cbc")
+    ended = subprocess.run(["cbc", write(tmp_path / file, text), *words, "solve"], capture_output=True, text=True)
+    check(read("cbc", ended.returncode, ended.stdout), value and "optimum", value)
+
+
 def test_cbc_gets_no_special_ordered_sets(tmp_path):
     instance = write(tmp_path / "sets.lp", LP.replace("End", "SOS\n S2:: x:1 y:2 z:3\nEnd"))
     assert "special ordered sets" in known_solver("cbc").refusal(str(instance))
@@ -146,7 +156,7 @@ def test_a_probe_ends_by_itself_with_its_features_and_no_answer(name, tmp_path):
     assert len([float(matches[-1]) for matches in found if matches]) >= len(found) - 1
 
 
-@pytest.mark.parametrize(("name", "first_solution"), [("highs", r"% +\S+ +\d+ "), ("glpk", ">>>>>")])
+@pytest.mark.parametrize(("name", "first_solution"), [("highs", r"% +\S+ +\d+ "), ("glpk", "found by heuristic")])
 def test_a_stopped_run_keeps_its_best_value(name, first_solution, tmp_path):
     need(name)
     finding = read(name, None, stopped_once_it_prints(first_solution, name, tmp_path))

@@ -35,6 +35,10 @@ _VALUE = rf"^(?:Objective value:|Optimal objective) +({NUMBER})"
 # Its LP reader takes what it does not know (2x, x+y, constants, squares, indicators) for names, and solves on.
 _MISREAD = r"^### CoinLpIO::is_invalid_name\(\): Name (\S*[-+*^<>=:]\S*|\[|\]) contains"
 _OF_COLUMNS = "Invalid column names"
+# These two appear only if a command of the user's own gives it a file that is not in its dialect.
+_HEADING_MISREAD = r"Variable (bin|gen) does not appear"
+_SENSE_IGNORED = "MAX found after OBJSENSE"
+_TOLD_TO_MAXIMISE = r"^command line .* -*max(?:i|imi[sz]e)? "
 _BEYOND_LINEAR = ("SOS\n", "sos\n", "QUADOBJ", "QMATRIX", "QSECTION")
 
 _CUTS = {"cuts": ["on"]}
@@ -43,7 +47,9 @@ _HEURISTICS = {"heuristics": ["on"]}
 
 class Cbc(MipSolver):
     program = "cbc"
-    evidence = f"{_ANSWER}|{_STATUS}|{_VALUE}|{_MISREAD}|{_OF_COLUMNS}"
+    evidence = "|".join(
+        [_ANSWER, _STATUS, _VALUE, _MISREAD, _OF_COLUMNS, _HEADING_MISREAD, _SENSE_IGNORED, _TOLD_TO_MAXIMISE]
+    )
     stop_signal = signal.SIGINT
     probe: ClassVar = {
         "gap": r"^Gap: +-?([\d.]+)",
@@ -86,8 +92,8 @@ class Cbc(MipSolver):
         return Invocation([path, *(["-maximize"] if maximise else []), *settings, "-solve", *solution], files)
 
     def read(self, exit_code: int | None, lines: str) -> Finding:
-        if _OF_COLUMNS in lines and (name := last(_MISREAD, lines)):
-            return no_answer(exit_code, f"it misreads this LP file, and takes {name!r} for a variable")
+        if misreading := _misreading(lines):
+            return no_answer(exit_code, misreading)
         answer, value = _ANSWERS.get(last(_ANSWER, lines) or ""), last_value(_VALUE, lines)
         if exit_code == 0 and answer:
             return Finding(answer, value if answer == "optimum" else None)
@@ -97,6 +103,14 @@ class Cbc(MipSolver):
         if any(f"\n{heading}" in text_of(instance) for heading in _BEYOND_LINEAR):
             return "it can be trusted only with linear programs, and this has a quadratic part or special ordered sets"
         return super().flaw(instance)
+
+
+def _misreading(lines: str) -> str | None:
+    if name := (_OF_COLUMNS in lines and last(_MISREAD, lines)) or last(_HEADING_MISREAD, lines):
+        return f"it misreads this LP file, and takes {name!r} for a variable"
+    if _SENSE_IGNORED in lines and not last(_TOLD_TO_MAXIMISE, lines):
+        return 'it minimises although the file says MAX; the member { solver = "cbc" } does not'
+    return None
 
 
 SOLVER = Cbc()

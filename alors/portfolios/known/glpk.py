@@ -19,18 +19,18 @@ from alors.portfolios.known.adapter import (
 from alors.portfolios.known.instances import ending, handed_over
 from alors.portfolios.known.mip import MipSolver, in_old_dialect
 
-# The first line of a solution in GLPK's own format has its kind, its status and, with all digits, its value.
-_SOLUTION = r"^s (?:mip|bas|ipt) \d+ \d+ "
-_OPTIMUM = rf"{_SOLUTION}(?:o|f f) ({NUMBER})"
-_FEASIBLE = rf"^s mip \d+ \d+ f ({NUMBER})"
-_PROGRESS = rf"^\+ *\d+: (?:mip =|>>>>>) +({NUMBER})"
-_WITHIN_GAP = "RELATIVE MIP GAP TOLERANCE REACHED"
+_HAS_INTEGERS = r"^GLPK Integer Optimizer|^\+ *\d+: "
+_MIP_OPTIMUM = "^INTEGER OPTIMAL SOLUTION FOUND|^RELATIVE MIP GAP TOLERANCE REACHED"
+_LP_OPTIMUM = "^OPTIMAL (?:LP )?SOLUTION FOUND"
+_MIP_VALUE = rf"^(?:\+ *\d+: (?:mip =|>>>>>)|Objective value =|Solution found by heuristic:) +({NUMBER})"
+_LP_VALUE = rf"^(?:[ *#~]? *\d+: obj|Objective value) = +({NUMBER})"
 _INFEASIBLE = r"^(?:LP|PROBLEM) HAS NO (?:PRIMAL |INTEGER )?FEASIBLE SOLUTION"
 _UNBOUNDED = "LP HAS UNBOUNDED PRIMAL SOLUTION"
 _ERROR = r"^(.*:\d+: (?!warning).*|Invalid option.*|.* HAS NO DUAL FEASIBLE SOLUTION)"
 
 # Only the fixed format may leave out the name of a vector, or have spaces in the name of a row.
 _BLANK_VECTOR = re.compile(r"\n(?:RHS|RANGES|BOUNDS) *\n(?:\*.*\n)* .. {11}\S")
+_NAME_FIELD = 11  # A name in the fixed format, with the spaces around it.
 _SPACED_ROW = re.compile(r"\n +[NLGE] +\S+ +[^\s$]")
 
 
@@ -38,7 +38,9 @@ class Glpk(MipSolver):
     """A parameter that is true or false is a switch of its name. The value of any other is a switch."""
 
     program = "glpsol"
-    evidence = f"{_SOLUTION}|{_PROGRESS}|{_WITHIN_GAP}|{_INFEASIBLE}|{_UNBOUNDED}|{_ERROR}"
+    evidence = "|".join(
+        [_HAS_INTEGERS, _MIP_OPTIMUM, _LP_OPTIMUM, _MIP_VALUE, _LP_VALUE, _INFEASIBLE, _UNBOUNDED, _ERROR]
+    )
     probe: ClassVar = {  # It has no limit on nodes, so the probe's time ends it.
         "gap": r"^\+ *\d+: .* ([\d.]+)% \(",
         "open_nodes": r"^\+ *\d+: .* \((\d+); \d+\)",
@@ -67,17 +69,18 @@ class Glpk(MipSolver):
         options = {"max": maximise, **self.changed(parameters)}
         switches = [f"--{name if value is True else word(value)}" for name, value in options.items() if value]
         solution = ["--output", output] if output else []
-        return Invocation([form, path, *switches, "--mipgap", str(GAP), "--write", "/dev/stdout", *solution], files)
+        return Invocation([form, path, *switches, "--mipgap", str(GAP), *solution], files)
 
     def read(self, exit_code: int | None, lines: str) -> Finding:
-        value = last_value(_FEASIBLE if _WITHIN_GAP in lines else _OPTIMUM, lines)
-        if exit_code == 0 and value is not None:
+        is_mip = last(_HAS_INTEGERS, lines) is not None
+        value = last_value(_MIP_VALUE if is_mip else _LP_VALUE, lines)
+        if exit_code == 0 and last(_MIP_OPTIMUM if is_mip else _LP_OPTIMUM, lines):
             return Finding("optimum", value)
-        if exit_code == 0 and re.search(_INFEASIBLE, lines, re.MULTILINE):
+        if exit_code == 0 and last(_INFEASIBLE, lines):
             return Finding("unsat")
         if exit_code == 0 and _UNBOUNDED in lines:  # Of a relaxation, this does not prove an integer solution.
-            return Finding("unbounded") if "s bas" in lines else no_answer(exit_code, "the relaxation is unbounded")
-        return no_answer(exit_code, last(_ERROR, lines), last_value(_PROGRESS, lines))
+            return no_answer(exit_code, "the relaxation is unbounded") if is_mip else Finding("unbounded")
+        return no_answer(exit_code, last(_ERROR, lines), value if is_mip else None)
 
 
 def _is_fixed(text: str) -> bool:
@@ -88,19 +91,21 @@ def _is_fixed(text: str) -> bool:
 def _with_constant_negated(text: str) -> str:
     """Other solvers take the objective's right-hand side for minus its constant, and GLPK for the constant itself."""
     objective = re.search(r"\n +N +(\S+)", text)
-    before, heading, rest = text.partition("\nRHS")
-    if not objective or objective[1] not in rest:
+    start = text.find("\nRHS")
+    if not objective or start < 0 or text.find(f" {objective[1]} ", start) < 0:
         return text
-    entry = re.compile(rf"(\s{re.escape(objective[1])}[ \t])([ \t]*)({NUMBER})(?=\s)")
-    return before + heading + entry.sub(_negated, rest, count=1)
+    # A line ends in one or two pairs of a row and a number, and a row's name may be a number too.
+    entry = re.compile(rf"( {re.escape(objective[1])} )( *)({NUMBER})(?=(?: +\S+ +\S+)? *\n)|\n[A-Z]")
+    found = entry.search(text, start + 1)
+    return text[: found.start()] + _negated(*found.groups()) + text[found.end() :] if found and found[1] else text
 
 
-def _negated(entry: re.Match[str]) -> str:
-    """The entry with the other sign, and if there is room in the same columns."""
-    name, space, number = entry.groups()
+def _negated(name: str, space: str, number: str) -> str:
+    """The entry with the other sign, and in the fixed format in the same columns."""
     if number[0] in "+-":
         return name + space + ("+" if number[0] == "-" else "-") + number[1:]
-    return f"{name}{space[:-1]}-{number}" if len(name + space) > 11 else f"{name}{space}-{number}"
+    has_room = len(name + space) > _NAME_FIELD
+    return f"{name}{space[:-1] if has_room else space}-{number}"
 
 
 def _with_upper_bounds(text: str) -> str:

@@ -17,7 +17,9 @@ def read_irace(lines: NumberedLines) -> Document:
     sections = _sections(lines)
     entries = [(place, _fields(place, line)) for place, line in sections[""]]
     domains = {name: listed(domain) for _, (name, _, _, domain, _) in entries}
-    parameters, conditions, forbidden = [], {}, []
+    parameters: list[Document] = []
+    conditions: dict[str, Rule] = {}
+    forbidden: list[Rule] = []
     for place, (name, switch, kind, _, _) in entries:
         with located(f"line {place}"):
             parameters.append(_parameter(name, kind, domains) | {"meta": {"switch": switch}})

@@ -1,0 +1,44 @@
+"""Learn a portfolio of real solvers, and time it on new instances beside each solver alone.
+
+Usage: python benchmarks/real/selection.py FOLDER mip|sat|smt [--train-only]
+
+The solvers of the domain must be on the PATH, and SAT needs `pip install cnfgen`. Instances, journals and timings stay
+in FOLDER, so it goes on where it stopped.
+"""
+
+from pathlib import Path
+
+import click
+from contest import alors, bare, cold, measure, summary, use_one_core, warm
+from domains import CUTOFF, DOMAINS, write_portfolio
+
+from alors import Solver
+
+
+def contenders(solvers, cutoff, solver, portfolio, model):
+    alone = {name: bare(cutoff, (name, {})) for name in solvers}
+    together = bare(cutoff, *((name, {}) for name in solvers))
+    return alone | {"all on one core": together, "Solver": warm(solver), "alors solve": cold(portfolio, model)}
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("name", type=click.Choice(DOMAINS))
+@click.option("--train-only", is_flag=True, help="Stop before the timings, which need a quiet machine.")
+def main(folder, name, train_only):
+    domain, folder = DOMAINS[name], folder / name
+    domain.instances(folder, "training")
+    portfolio = write_portfolio(folder / "defaults.toml", f"training/*{domain.ending}", domain.solvers, CUTOFF)
+    model = folder / "defaults.model"
+    alors("collect", portfolio)
+    alors("fit", portfolio, "-o", model)
+    if not train_only:
+        use_one_core()
+        with Solver(portfolio, model) as solver:
+            everyone = contenders(domain.solvers, CUTOFF, solver, portfolio, model)
+            timings = measure(everyone, domain.instances(folder, "new"), folder / "selection.jsonl")
+        print(summary(timings, domain.solvers, CUTOFF))
+
+
+if __name__ == "__main__":
+    main()
