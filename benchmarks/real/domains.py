@@ -9,6 +9,7 @@ from formulas import SAT_FAMILIES, SMT_FAMILIES
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "examples"))
 from mip_families import FAMILIES, generate
+from other_programs import OTHER_FAMILIES
 
 CUTOFF = 4
 PER_FAMILY = {"training": 6, "new": 4}
@@ -27,6 +28,7 @@ class Domain(NamedTuple):
 
 DOMAINS = {
     "mip": Domain(("highs", "scip", "cbc", "glpk"), FAMILIES, ".lp"),
+    "other-mip": Domain(("highs", "scip", "cbc", "glpk"), OTHER_FAMILIES, ".lp"),
     "sat": Domain(("kissat", "cadical", "minisat"), SAT_FAMILIES, ".cnf"),
     "smt": Domain(("z3", "cvc5"), SMT_FAMILIES, ".smt2"),
 }
