@@ -5,10 +5,14 @@
 
 import gzip
 import json
+import random
 import re
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
+
+import pytest
 
 from alors.portfolios.known import known_solver
 
@@ -107,6 +111,28 @@ CASES = [
 def write(path, text):
     path.write_bytes(gzip.compress(text.encode()) if path.suffix == ".gz" else text.encode())
     return path
+
+
+def need(name):
+    if not shutil.which(known_solver(name).program):
+        pytest.skip(f"{name} is not installed")
+
+
+def hard(name, folder):
+    """An instance that takes very long: a market split, or thirteen pigeons in twelve holes."""
+    rng, pigeons = random.Random(0), range(13)
+    if name in MIP:
+        rows = [" + ".join(f"{rng.randint(1, 99)} x{j}" for j in range(40)) + f" + s{i} = 1000" for i in range(5)]
+        lines = ["Min", "s0 + s1 + s2 + s3 + s4", "st", *rows, "Binaries", *(f"x{j}" for j in range(40)), "End"]
+        return write(folder / "hard.lp", "\n".join(lines) + "\n")
+    clauses = [[12 * pigeon + hole + 1 for hole in range(12)] for pigeon in pigeons]
+    clauses += [[-12 * a - hole - 1, -12 * b - hole - 1] for hole in range(12) for a in pigeons for b in range(a)]
+    if name in SAT:
+        lines = [f"p cnf 156 {len(clauses)}", *(" ".join(map(str, [*clause, 0])) for clause in clauses)]
+        return write(folder / "hard.cnf", "\n".join(lines) + "\n")
+    lines = [f"(declare-const p{number} Bool)" for number in range(1, 157)]
+    lines += [f"(assert (or {' '.join(f'p{n}' if n > 0 else f'(not p{-n})' for n in each)}))" for each in clauses]
+    return write(folder / "hard.smt2", "\n".join(["(set-logic QF_LIA)", *lines, "(check-sat)"]))
 
 
 def start(name, instance, folder, output=None, parameters=None, seed=0, probe=False):

@@ -120,13 +120,16 @@ class KnownProgram(NamedTuple):
         """It needs none of the portfolio's files, unless its program is one of them."""
         output = inputs.output if inputs.wants_solution else None
         seed = inputs.repetition - 1
-        arguments, files = self.solver.invocation(inputs.instance, output, inputs.values, seed, inputs.is_probe)
+        is_anytime = output and job.grace and not inputs.is_probe
+        own_limit = self.solver.time_limit(min(job.limit, job.deadline or job.limit)) if is_anytime else {}
+        values = {**own_limit, **inputs.values}
+        arguments, files = self.solver.invocation(inputs.instance, output, values, seed, inputs.is_probe)
         is_plain = len(self.executable.words) == 1 and "/" not in self.executable.words[0]
         return job._replace(
             words=[*self.executable.filled({}), *arguments],
             files=files,
             working_folder="empty" if is_plain else "mirror",
-            stop_signal=int(self.solver.stop_signal),
+            stop_signal=0 if own_limit else int(self.solver.stop_signal),  # Signal 0 leaves it alone in its grace.
         )
 
     def files(self) -> dict[str, Path]:

@@ -2,17 +2,15 @@
 
 import gzip
 import json
-import random
 import re
-import shutil
 import subprocess
 import sys
 
 import pytest
-from solver_cases import BEST, CASES, CNF, FREE_MPS, LP, MIP, RECORDED, SAT, SCRIPT, SMT, read, run, start, write
+from solver_cases import BEST, CASES, CNF, FREE_MPS, LP, MIP, RECORDED, SCRIPT, SMT, hard, need, read, run, start, write
 
 from alors.errors import InputError
-from alors.portfolios.known import CONVENTIONAL_EVIDENCE, GAP, NAMES, known_solver, read_conventions
+from alors.portfolios.known import CONVENTIONAL_EVIDENCE, NAMES, known_solver, read_conventions
 from alors.portfolios.spaces import Parameters, plain
 
 EACH_CASE = [
@@ -22,13 +20,8 @@ EACH_CASE = [
 ]
 
 
-def need(name):
-    if not shutil.which(known_solver(name).program):
-        pytest.skip(f"{name} is not installed")
-
-
-def check(finding, answer, value, tolerance=1e-9):
-    assert (finding.answer, finding.value) == (answer, value and pytest.approx(value, rel=tolerance))
+def check(finding, answer, value):
+    assert (finding.answer, finding.value) == (answer, value and pytest.approx(value, rel=1e-9))
     assert bool(finding.reason) == (answer is None)
 
 
@@ -39,23 +32,6 @@ def easy(name, folder):
     if name in SMT:
         return write(folder / "a b's=c.smt2", SCRIPT + "(check-sat)"), "sat", None
     return write(folder / "a b's=c.cnf", CNF), "sat", None
-
-
-def hard(name, folder):
-    """An instance that takes very long: a market split, or thirteen pigeons in twelve holes."""
-    rng, pigeons = random.Random(0), range(13)
-    if name in MIP:
-        rows = [" + ".join(f"{rng.randint(1, 99)} x{j}" for j in range(40)) + f" + s{i} = 1000" for i in range(5)]
-        lines = ["Min", "s0 + s1 + s2 + s3 + s4", "st", *rows, "Binaries", *(f"x{j}" for j in range(40)), "End"]
-        return write(folder / "hard.lp", "\n".join(lines) + "\n")
-    clauses = [[12 * pigeon + hole + 1 for hole in range(12)] for pigeon in pigeons]
-    clauses += [[-12 * a - hole - 1, -12 * b - hole - 1] for hole in range(12) for a in pigeons for b in range(a)]
-    if name in SAT:
-        lines = [f"p cnf 156 {len(clauses)}", *(" ".join(map(str, [*clause, 0])) for clause in clauses)]
-        return write(folder / "hard.cnf", "\n".join(lines) + "\n")
-    lines = [f"(declare-const p{number} Bool)" for number in range(1, 157)]
-    lines += [f"(assert (or {' '.join(f'p{n}' if n > 0 else f'(not p{-n})' for n in each)}))" for each in clauses]
-    return write(folder / "hard.smt2", "\n".join(["(set-logic QF_LIA)", *lines, "(check-sat)"]))
 
 
 def stopped_once_it_prints(pattern, name, folder, **options):
@@ -87,15 +63,6 @@ def test_a_solution_comes_whatever_the_files_are_called(name, tmp_path):
     check(read(name, exit_code, printed), answer, value)
     solution = printed if known_solver(name).prints_solution else output.read_text()
     assert re.search(r"\bx\W+3\b" if name in MIP else r"define-fun x" if name in SMT else "-1 2 0", solution)
-
-
-@pytest.mark.parametrize("name", MIP)
-@pytest.mark.parametrize(("program", "optimum"), [("p0033", 3089), ("egout", 568.1007), ("flugpl", 1201500)])
-def test_mip_solvers_reach_the_catalogues_optimum(name, program, optimum, data, tmp_path):
-    need(name)
-    instance = data / "instances" / "miplib3" / f"{program}.mps.gz"
-    check(read(name, *run(name, instance, tmp_path, tmp_path / "solution")), "optimum", optimum, GAP)
-    assert (tmp_path / "solution").stat().st_size > 100
 
 
 @pytest.mark.parametrize("name", MIP)

@@ -89,6 +89,10 @@ class KnownSolver(ABC):
         """Why the solver must not get this file: it would answer another problem than the one that was meant."""
         return None
 
+    def time_limit(self, seconds: float) -> dict[str, Any]:
+        """Its own limit on the clock, as parameters, if any signal would end it before it has written its solution."""
+        return {}
+
     def changed(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         """Without the built-in defaults: naming one has side effects in some solvers, and fails in older ones."""
         defaults = {name: entry["default"] for name, entry in self.parameters.items() if name != "forbidden"}

@@ -14,7 +14,6 @@ from alors.portfolios.known.adapter import (
     last,
     last_value,
     no_answer,
-    word,
 )
 from alors.portfolios.known.instances import ending, handed_over
 from alors.portfolios.known.mip import MipSolver, in_old_dialect
@@ -35,7 +34,7 @@ _SPACED_ROW = re.compile(r"\n +[NLGE] +\S+ +[^\s$]")
 
 
 class Glpk(MipSolver):
-    """A parameter that is true or false is a switch of its name. The value of any other is a switch."""
+    """A parameter that is true is a switch of its name, a number follows its name, and a text is a switch itself."""
 
     program = "glpsol"
     evidence = "|".join(
@@ -66,10 +65,13 @@ class Glpk(MipSolver):
         is_lp = ending(instance) == ".lp"
         path, files = handed_over(instance, text if is_lp else _with_upper_bounds(_with_constant_negated(text)))
         form = "--lp" if is_lp else "--mps" if _is_fixed(text) else "--freemps"
-        options = {"max": maximise, **self.changed(parameters)}
-        switches = [f"--{name if value is True else word(value)}" for name, value in options.items() if value]
+        options = {"max": maximise, "mipgap": GAP, **self.changed(parameters)}
+        switches = [each for name, value in options.items() for each in _switch(name, value)]
         solution = ["--output", output] if output else []
-        return Invocation([form, path, *switches, "--mipgap", str(GAP), *solution], files)
+        return Invocation([form, path, *switches, *solution], files)
+
+    def time_limit(self, seconds: float) -> dict[str, Any]:
+        return {"tmlim": max(1, round(seconds))}  # It takes only whole seconds.
 
     def read(self, exit_code: int | None, lines: str) -> Finding:
         is_mip = last(_HAS_INTEGERS, lines) is not None
@@ -81,6 +83,12 @@ class Glpk(MipSolver):
         if exit_code == 0 and _UNBOUNDED in lines:  # Of a relaxation, this does not prove an integer solution.
             return no_answer(exit_code, "the relaxation is unbounded") if is_mip else Finding("unbounded")
         return no_answer(exit_code, last(_ERROR, lines), value if is_mip else None)
+
+
+def _switch(name: str, value: object) -> list[str]:
+    if isinstance(value, bool):
+        return [f"--{name}"] if value else []
+    return [f"--{value}"] if isinstance(value, str) else [f"--{name}", str(value)]
 
 
 def _is_fixed(text: str) -> bool:

@@ -66,6 +66,9 @@ class Highs(MipSolver):
         solution = ["--solution_file", output] if output else []
         return Invocation(["--options_file", "alors-highs.options", *solution, path], files)
 
+    def time_limit(self, seconds: float) -> dict[str, Any]:
+        return {"time_limit": seconds}
+
     def read(self, exit_code: int | None, lines: str) -> Finding:
         status = last(_STATUS, lines)
         if exit_code == 0 and status in _ANSWERS:
