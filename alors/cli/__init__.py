@@ -4,7 +4,6 @@ import importlib
 import io
 import sys
 import warnings
-from concurrent.futures import BrokenExecutor
 from typing import Any
 
 import click
@@ -58,20 +57,29 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
             except BrokenPipeError:
                 raise  # click ends quietly on it
-            except (InputError, OSError, ImportError, MemoryError, BrokenExecutor) as error:
+            except (InputError, OSError, ImportError, MemoryError) as error:
                 raise click.ClickException(_message(error)) from error
             except RuntimeError as error:
-                if "can't start new thread" not in str(error):
-                    raise
-                raise click.ClickException("no thread can be started: memory or processes have run out") from error
+                if shortage := _shortage(error):
+                    raise click.ClickException(shortage) from error
+                raise
 
 
 def _message(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
+    return f"out of memory. {error}" if isinstance(error, MemoryError) else str(error)
+
+
+def _shortage(error: RuntimeError) -> str | None:
+    """What has run out, if the error tells of that."""
+    from concurrent.futures import BrokenExecutor
+
     if isinstance(error, BrokenExecutor):
         return "a worker process was killed, perhaps for want of memory; try fewer --jobs"
-    return f"out of memory. {error}" if isinstance(error, MemoryError) else str(error)
+    if "can't start new thread" in str(error):
+        return "no thread can be started: memory or processes have run out"
+    return None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

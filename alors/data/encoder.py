@@ -9,7 +9,7 @@ import numpy as np
 LARGEST_FEATURE = 1e30
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Encoder:
     """Centres and scales numbers, and gives each frequent category a column.
 

@@ -13,7 +13,7 @@ CELL_TABLES = ("loss", "chance", "mean", "sd", "floor")
 _QUADRATURE_NODES = 11
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Belief:
     """A distribution for each cell. The run finishes with some chance, and then its score is a truncated Gaussian.
 

@@ -11,7 +11,7 @@ import numpy as np
 from alors.inference.locators import Trees
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Kernel:
     """A Laplace kernel on the ranks of the features, plus a constant.
 
@@ -65,7 +65,7 @@ def as_distributions(weights: np.ndarray) -> np.ndarray:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Blend:
     """Trees and a kernel, with an equal say in the weights."""
 

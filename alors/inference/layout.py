@@ -173,7 +173,8 @@ def model_of(contents: Contents) -> Model:
         Policy(objective, **entries("policy", contents)) if objective.is_runtime else None,
         **entries("model", contents),
     )
-    model.plan(dict.fromkeys(encoder.numbers, 0.0))  # Parts that do not fit together fail here, and not in use.
+    usual_features = dict(zip(encoder.numbers, encoder.median, strict=True))
+    model.plan(usual_features)  # Parts that do not fit together fail here, and not in use.
     return model
 
 

@@ -18,7 +18,7 @@ class Locator(Protocol):
         """Instances × training instances; each row sums to one."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Trees:
     """Regression trees whose leaves weight the training instances (Meinshausen 2006).
 
@@ -102,7 +102,7 @@ def _within(positions: np.ndarray, length: int) -> bool:
     return bool(((positions >= 0) & (positions < length)).all())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Network:
     """A neural network with one hidden layer of rectified units."""
 
@@ -116,7 +116,7 @@ class Network:
         return hidden @ self.output_weights + self.output_biases
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Nearest:
     """A regression to a point in the latent space. The √n training instances nearest to the point stand for it.
 

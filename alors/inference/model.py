@@ -55,7 +55,7 @@ class Names:
     label_columns: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Query:
     """What is known of some new instances.
 
@@ -77,7 +77,7 @@ class Query:
     runs: Belief | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """Picks and plans for new instances. `Alors` fits it, and `alors.inference.model_file` stores it.
 

@@ -1,6 +1,7 @@
 """The model file: a zip of JSON and NumPy arrays, with no pickle. docs/model-file.md gives the format."""
 
 import hashlib
+import io
 import json
 import zipfile
 from collections.abc import Iterator
@@ -48,7 +49,7 @@ def write(contents: Contents, path: PathLike) -> None:
             with archive.open(f"arrays/{name}.npy", "w", force_zip64=True) as file:
                 np.save(file, np.ascontiguousarray(contents[name]), allow_pickle=False)
         _check_size(archive, path)
-        _write_text(archive, _CHECKSUMS, _checksums(archive))
+        _write_text(archive, _CHECKSUMS, _checksums({name: _digest(data) for name, data in _members(archive)}))
 
 
 def _as_json(description: dict[str, Any]) -> str:
@@ -85,18 +86,19 @@ def _description(archive: zipfile.ZipFile, path: PathLike) -> dict[str, Any]:
         raise ValueError("it names another format")
     if (found := description["version"]) > VERSION:
         raise _BeyondThisRelease(f"{path} has format {found}, newer than this alors reads ({VERSION}): upgrade alors")
-    if archive.read(_CHECKSUMS).decode() != _checksums(archive):
-        raise ValueError("its checksums do not match")
     return description
 
 
 def _contents(archive: zipfile.ZipFile, description: dict[str, Any]) -> Contents:
     arrays = {}
-    for member in archive.namelist():
+    digests = {}
+    for member, data in _members(archive):
+        digests[member] = _digest(data)
         if member.endswith(".npy"):
-            with archive.open(member) as file:
-                name = member.removeprefix("arrays/").removesuffix(".npy")
-                arrays[name] = np.lib.format.read_array(file, allow_pickle=False)
+            name = member.removeprefix("arrays/").removesuffix(".npy")
+            arrays[name] = np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
+    if archive.read(_CHECKSUMS).decode() != _checksums(digests):
+        raise ValueError("its checksums do not match")
     if description["version"] < VERSION:
         return earlier_formats.READERS[description["version"]](description, arrays)
     return description["values"] | arrays
@@ -107,12 +109,17 @@ def _check_size(archive: zipfile.ZipFile, path: PathLike) -> None:
         raise _BeyondThisRelease(f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
 
 
-def _checksums(archive: zipfile.ZipFile) -> str:
-    """What `sha256sum` prints for the other files, sorted by name."""
-    names = sorted(name for name in archive.namelist() if name != _CHECKSUMS and not name.endswith("/"))
-    return "".join(f"{_digest(archive, name)}  {name}\n" for name in names)
+def _members(archive: zipfile.ZipFile) -> Iterator[tuple[str, bytes]]:
+    """The name and the bytes of each file that has a checksum."""
+    for name in archive.namelist():
+        if name != _CHECKSUMS and not name.endswith("/"):
+            yield name, archive.read(name)
 
 
-def _digest(archive: zipfile.ZipFile, name: str) -> str:
-    with archive.open(name) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _checksums(digests: dict[str, str]) -> str:
+    """What `sha256sum` prints for the files, sorted by name."""
+    return "".join(f"{digests[name]}  {name}\n" for name in sorted(digests))

@@ -14,7 +14,7 @@ _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 def _table() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A grid of z, and on it the logarithm of the tail P(Z > z) and the hazard, which is minus its slope."""
     grid = np.arange(-_REACH, _REACH + _STEP, _STEP)
-    smaller_tail = np.array([math.erfc(z) for z in (np.abs(grid) / math.sqrt(2)).tolist()]) / 2
+    smaller_tail = np.fromiter(map(math.erfc, (np.abs(grid) / math.sqrt(2)).tolist()), float) / 2
     log_tails = np.where(grid > 0, np.log(smaller_tail), np.log1p(-smaller_tail))
     return grid, log_tails, np.exp(log_density(grid) - log_tails)
 

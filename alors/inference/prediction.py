@@ -13,7 +13,7 @@ from alors.support.numerics import systematic_sample
 _BACKGROUND = 0.3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Prediction:
     """For some instances, a distribution over whole rows of the table of runs.
 

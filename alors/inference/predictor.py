@@ -14,7 +14,7 @@ from alors.support.numerics import centred
 _GUESS_WEIGHT = 1 / 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Calibration:
     """What held-out training instances showed about the predictions.
 
@@ -40,7 +40,7 @@ class Calibration:
         return cls(trust, np.empty(0), np.empty(0), np.empty(0), 1.0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Predictor:
     """The completed training table, a cold start that finds similar rows in it, and their calibration.
 

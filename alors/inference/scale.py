@@ -8,7 +8,7 @@ from alors.data.objective import Objective
 from alors.inference import normal
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Scale:
     """An increasing map from losses to normal scores. `alors.completion.observations` fits it.
 

@@ -17,7 +17,7 @@ _MOST_CANDIDATES = 1000
 _MOST_KEPT = 200
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Deviation:
     """How an instance's normal scores differ from those of the training instance that it resembles.
 

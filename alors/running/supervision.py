@@ -106,6 +106,7 @@ class _Supervision:
                 worker.begin(job.call, folder)
                 child: Process | Worker = worker
             else:
+                self._dismiss_worker()
                 make_empty(self._temporary)
                 meter = Meter(job.memory)
                 child = self._launcher.start(job, folder)

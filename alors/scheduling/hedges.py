@@ -14,7 +14,7 @@ _LEAST_GAIN = 1e-4  # Keeps runs that would make no difference out of the plans.
 _TIME_LEFT = np.linspace(0.025, 1, 40)  # The main algorithm's loss is tabulated for these budgets.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Hedges:
     """The short runs of one lane, as instances × places. A place with a budget of zero is unused."""
 

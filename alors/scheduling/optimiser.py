@@ -11,7 +11,7 @@ from alors.scheduling.plan import Action
 _DUST = 1e-6  # Avoids 0 / 0, and lets algorithms that add nothing be ordered by their own merit.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Lane:
     """One core's runs for each of some instances: hedges with budgets in cutoffs, and then the main algorithm."""
 

@@ -50,7 +50,7 @@ def play_lanes(lanes: Iterable[Iterable[Action]], attempt: Attempt, cutoff: floa
     return finish
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Replay:
     """Attempts actions on recorded runs. A run that fails uses up its whole limit.
 

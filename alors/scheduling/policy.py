@@ -39,7 +39,7 @@ class Opening:
     left: float = 1.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Policy:
     """Turns weights on a sample of training instances into lanes. Times and budgets are in cutoffs.
 

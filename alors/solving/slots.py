@@ -89,7 +89,10 @@ class Attempt(NamedTuple):
 
 
 class Slot:
-    """One supervisor serves the commands, one the user's functions, and one the built-in features."""
+    """One supervisor serves the commands, one the user's functions, and one the built-in features.
+
+    In a short-lived command one serves them all, since to start and end a process costs more than it would save.
+    """
 
     def __init__(self, portfolio: PortfolioFile) -> None:
         self._portfolio = portfolio
@@ -190,7 +193,7 @@ class Slot:
         return Outcome("error", stderr="the process that supervises it was killed twice"), folder
 
     def _supervisor(self, setup: Call | None) -> Supervisor:
-        purpose = setup[0] if setup else "commands"
+        purpose = setup[0] if setup and not Supervisor.may_fork else "commands"
         if purpose not in self._supervisors or not self._supervisors[purpose].is_open:
             self._supervisors[purpose] = Supervisor(for_calls=setup is not None)
         return self._supervisors[purpose]
