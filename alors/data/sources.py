@@ -35,7 +35,7 @@ def replaced_algorithms(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[
 
 def _programs(source: Mapping[str, Any]) -> dict[str, tuple[str, set[str]]]:
     members = source.get("portfolio", {}).get("members", {})
-    return {name: (hashes["command"], set(hashes["files"].values())) for name, hashes in members.items()}
+    return {name: (hashes["command"], set(hashes["files"])) for name, hashes in members.items()}
 
 
 def merged_sources(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:

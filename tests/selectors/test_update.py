@@ -57,7 +57,7 @@ def test_a_scenario_brings_its_features_costs_groups_and_configurations():
 
 
 def portfolio_source(program, **lists):
-    members = {"a": {"command": "c", "files": {"solver": program}}}
+    members = {"a": {"command": "c", "files": [program]}}
     return {"portfolio": {"members": members, "configurations": {"a": "a"}, **lists}}
 
 
