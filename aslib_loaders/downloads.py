@@ -10,7 +10,7 @@ from pathlib import Path
 import pooch
 
 from alors.errors import InputError, listing
-from aslib_loaders.archives import zip_holds
+from alors.tables.archives import zip_holds
 
 TIMEOUT_SECONDS = 30
 RETRY_DELAYS = (1, 3)  # Seconds before each further try.

@@ -8,7 +8,6 @@ from alors.errors import warn
 
 # With fewer than these, a pattern is as likely to be chance.
 _FEW_REPEATS = 3
-_FEW_BLANKS = 5
 _FEW_RUNS = 50
 
 
@@ -40,19 +39,3 @@ def _breaks_off(finished: Runs) -> bool:
     """Whether several algorithms come within a tenth of the longest time, as they do under a limit."""
     is_near = finished.value >= 0.9 * finished.value.max()
     return len(finished) >= _FEW_RUNS and len(np.unique(finished.column[is_near])) > 1
-
-
-def note_blank_timeouts(scenario: Scenario, source: object) -> None:
-    """Warn if times reach towards the cutoff and none timed out, while cells are blank."""
-    runs = scenario.runs
-    if scenario.cutoff is None or np.isin(runs.status, (Status.TIMEOUT, Status.STOPPED)).any():
-        return
-    has_run = runs.counts() > 0
-    blanks = (~has_run[has_run.any(axis=1)][:, has_run.any(axis=0)]).sum()
-    longest = runs.value[runs.finished].max(initial=0)
-    if blanks >= _FEW_BLANKS and 2 * longest > scenario.cutoff:
-        warn(
-            f"{source}: {blanks:,} cells are blank and no run timed out, though times reach {longest:g} of the cutoff "
-            f"of {scenario.cutoff:g}. Blanks count as never run; if they are timeouts, give --blank-timeouts or "
-            "blank_timeouts=True"
-        )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from alors.errors import InputError, warn
 from alors.support.files import PathLike
-from aslib_loaders.archives import zip_holds
+from alors.tables.archives import zip_holds
 
 COMMIT = "551b22beef8df17de59286b4822ef720e0aa4d6f"
 DEFAULT_URL = f"https://raw.githubusercontent.com/coseal/aslib_data/{COMMIT}"

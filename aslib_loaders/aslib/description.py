@@ -9,7 +9,7 @@ import yaml
 from alors.data.objective import DEFAULT_PAR
 from alors.data.steps import FeatureStep
 from alors.errors import InputError
-from aslib_loaders.archives import Entry, read_text
+from alors.tables.archives import Entry, read_text
 
 MAX_CHARACTERS = 5_000_000
 MAX_DEPTH = 20

@@ -8,8 +8,8 @@ import pandas as pd
 from alors.data.frames import as_ids
 from alors.data.runs import Status
 from alors.errors import InputError, listing, warn
-from aslib_loaders.archives import Entry
-from aslib_loaders.arff_files import read_arff
+from alors.tables.archives import Entry
+from alors.tables.arff_files import read_arff
 from aslib_loaders.assembly import numbered, one_row_each
 
 RUN_KEYS = ["instance_id", "repetition", "algorithm", "runstatus"]

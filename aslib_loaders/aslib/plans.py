@@ -6,7 +6,7 @@ from typing import Any
 
 from alors.errors import InputError, listing
 from alors.support.files import PathLike
-from aslib_loaders.archives import existing, read_text
+from alors.tables.archives import existing, read_text
 
 
 def read_plans(source: PathLike) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from alors.data.runs import Status
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, warn
 from alors.support.files import PathLike
-from aslib_loaders.archives import Entry, open_folder
+from alors.tables.archives import Entry, open_folder
 from aslib_loaders.aslib.catalogue import example_path, locate
 from aslib_loaders.aslib.description import Description
 from aslib_loaders.aslib.files import (

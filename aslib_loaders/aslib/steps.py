@@ -6,7 +6,7 @@ import pandas as pd
 
 from alors.data.steps import FeatureStep
 from alors.errors import listing, warn
-from aslib_loaders.archives import Entry
+from alors.tables.archives import Entry
 from aslib_loaders.aslib.description import Description
 from aslib_loaders.aslib.files import aligned, read_by_name
 

@@ -14,7 +14,7 @@ from alors.data.scenario import Scenario
 from alors.data.steps import FeatureStep
 from alors.errors import InputError, listing, warn
 from alors.support.files import PathLike, atomic, is_empty_folder
-from aslib_loaders.arff_files import write_arff
+from alors.tables.arff_files import write_arff
 from aslib_loaders.aslib.description import IMPUTED_FAILURES, JOINT_STEPS, NO_FEATURES, PAR, UNKNOWN_RUNS
 from aslib_loaders.aslib.files import GROUPS_FILE, RUN_KEYS, RUN_STATUSES, STOPPED_FILE
 

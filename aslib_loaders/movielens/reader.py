@@ -13,8 +13,8 @@ import pandas as pd
 from alors.errors import InputError, listing
 from alors.ratings import Ratings
 from alors.support.files import PathLike
-from aslib_loaders.archives import Entry, open_folder, read_text
-from aslib_loaders.tables.table import Table
+from alors.tables.archives import Entry, open_folder, read_text
+from alors.tables.table import Table
 
 DEFAULT_URL = "https://files.grouplens.org/datasets/movielens"
 CHECKSUMS = {

@@ -12,7 +12,8 @@ from alors.errors import InputError, listing, require_known, warn
 from aslib_loaders.assembly import one_row_each
 from aslib_loaders.openml import client
 from aslib_loaders.openml.facts import is_maximised, paper_features
-from aslib_loaders.tables.table import Source, Table, read_table
+from alors.tables.files import Source
+from alors.tables.table import Table, read_table
 
 Per = Literal["flow", "setup"]
 

@@ -1,1 +1,1 @@
-"""Users' own tables of runs, features and ratings."""
+"""Users' own tables. A recogniser in `formats` proposes a `Reading`, `runs` applies it, and `judging` checks the runs."""

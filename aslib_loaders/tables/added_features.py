@@ -10,8 +10,13 @@ from alors.data.frames import feature_table, rows_for
 from alors.data.scenario import Scenario
 from alors.data.steps import FeatureStep
 from alors.errors import InputError, listing
-from aslib_loaders.tables.features import feature_roles, named_like, read_costs, read_features
-from aslib_loaders.tables.table import Source, read_table
+from alors.tables.files import Source
+from alors.tables.questions import inquiry
+from alors.tables.table import Table
+from aslib_loaders.tables.features import feature_roles, named_like, read_costs, read_feature_table, read_features
+from aslib_loaders.tables.leaks import without_leaks
+from aslib_loaders.tables.names import Roles
+from aslib_loaders.tables.reading import Reading
 
 
 def add_features(
@@ -21,6 +26,7 @@ def add_features(
     feature_costs: Source | None = None,
     roles: Mapping[str, str] | None = None,
     sheet: str | None = None,
+    decimal: str | None = None,
 ) -> Scenario:
     """The same scenario with the features of a table too. They form a step of their own, "added", which is a default.
 
@@ -29,20 +35,31 @@ def add_features(
     scenario : Scenario
     features : path or DataFrame
         A row for every instance of the scenario. Other rows are left out.
-    feature_costs, roles, sheet
+    feature_costs, roles, sheet, decimal
         As in `load_tables`.
     """
-    table = read_table(features, "the feature table", sheet)
-    added = named_like(read_features(table, feature_roles(table, roles=roles)), scenario.instances, table)
-    added = rows_for(added, scenario.instances, table.name)
-    if taken := [name for name in added if name in scenario.features]:
-        raise InputError(f"{table.name}: the scenario already has the features {listing(taken)}; rename or ignore them")
-    costs = 0.0
-    if feature_costs is not None:
-        cost_table = read_table(feature_costs, "the cost table")
-        known = named_like(read_costs(cost_table, {}), scenario.instances, cost_table)
-        costs = rows_for(known, scenario.instances, cost_table.name).sum(axis=1)
-    return _with_step(scenario, added, costs)
+    given = Reading.stated(roles=roles, decimal=decimal).roles
+    unit = scenario.source.get("reading", {}).get("common_unit", "")
+    with inquiry() as asked:
+        table = read_feature_table(features, sheet=sheet, decimal=decimal, inquiry=asked, roles=given)
+        added = _new_features(scenario, table, given)
+        costs = 0.0
+        if feature_costs is not None:
+            cost_table = read_feature_table(feature_costs, "the cost table", decimal=decimal, inquiry=asked)
+            costs = read_costs(cost_table, given, scenario.instances, unit).sum(axis=1)
+        asked.scenario = _with_step(scenario, added, costs)
+    return asked.scenario
+
+
+def _new_features(scenario: Scenario, table: Table, roles: Roles) -> pd.DataFrame:
+    features = named_like(read_features(table, feature_roles(table, roles=roles)), scenario.instances, table)
+    features = rows_for(features, scenario.instances, table.name)
+    if taken := [name for name in features if name in scenario.features]:
+        raise InputError(
+            f"{table.name}: the scenario already has the features {listing(taken)}; rename them, or leave them out "
+            "with --role COLUMN=ignore or roles="
+        )
+    return without_leaks(features, scenario.performance, table, set(roles), are_columns=False)
 
 
 def _with_step(scenario: Scenario, features: pd.DataFrame, costs: pd.Series | float) -> Scenario:

@@ -1,14 +1,19 @@
 """How long runs take, for choosing runs under a time budget."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
-from alors.data.runs import Status
 from alors.errors import InputError, listing
 from alors.support.files import PathLike
+from alors.tables.files import read_content
+from alors.tables.labels import is_named
+from alors.tables.questions import inquiry
+from alors.tables.table import read_table
+from aslib_loaders.tables.judging.steps import stated_runs
 from aslib_loaders.tables.names import KNOWN_NAMES, Role
-from aslib_loaders.tables.runs import CELL, read_runs
-from aslib_loaders.tables.table import read_table
+from aslib_loaders.tables.reading import Reading
 
 
 def read_run_costs(source: PathLike, instances: pd.Index, algorithms: pd.Index) -> pd.DataFrame:
@@ -25,10 +30,16 @@ def read_run_costs(source: PathLike, instances: pd.Index, algorithms: pd.Index) 
 
 
 def _times(source: PathLike) -> pd.DataFrame:
-    table = read_table(source, of_runs=True)
-    key = table.find(*KNOWN_NAMES[Role.ALGORITHM])
-    if key and len(table.cells.columns) == 2:
+    if len(header := _header(source)) == 2 and any(is_named(name, KNOWN_NAMES[Role.ALGORITHM]) for name in header):
+        table = read_table(source)
+        key = table.require(*KNOWN_NAMES[Role.ALGORITHM])
         return table.numbers(table.cells.columns.drop(key)).groupby(table.ids(key)).mean().T
-    runs = read_runs(table, None, is_runtime=True).runs
-    times = runs.assign(value=runs["value"].mask(runs["status"] > Status.OK, np.inf))
-    return times.groupby(CELL)["value"].mean().unstack()
+    with inquiry() as asked:
+        return stated_runs(source, None, Reading(cutoff=math.inf), asked).values
+
+
+def _header(source: PathLike) -> list[str]:
+    content = read_content(source, "the table of costs")
+    if content.frame is not None:
+        return [name for name in content.frame.columns if name]
+    return max(content.rows.values(), key=len, default=[])

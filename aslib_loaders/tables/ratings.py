@@ -7,7 +7,8 @@ import pandas as pd
 
 from alors.errors import InputError, listing, warn
 from alors.ratings import ErrorTable, Ratings
-from aslib_loaders.tables.table import Source, Table, read_table
+from alors.tables.files import Source
+from alors.tables.table import Table, read_table
 
 _NAMES = {
     "user": ("user", "user id", "uid", "customer", "customer id"),
@@ -71,7 +72,7 @@ def _by_pair(table: Table, columns: dict[str, str]) -> pd.DataFrame:
         raise InputError(f"{table.name} has no number in the column {empty.idxmax()!r}")
     gaps = values.isna().any(axis=1)
     if gaps.any():
-        warn(f"{table.name}: rows that lack a value are left out ({gaps.sum():,}, from {table.unit} {gaps.idxmax()})")
+        warn(f"{table.name}: rows that lack a value are left out ({gaps.sum():,}, from {table.row_noun} {gaps.idxmax()})")
     return values.assign(**ids)[~gaps]
 
 

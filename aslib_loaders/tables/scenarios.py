@@ -1,46 +1,63 @@
 """A scenario from users' own tables of runs and features."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from alors.data.frames import check_size, rows_for
+from alors.data.frames import rows_for
 from alors.data.objective import DEFAULT_PAR, Objective
-from alors.data.runs import Status
 from alors.data.scenario import Scenario
 from alors.data.steps import FeatureStep
 from alors.errors import InputError, listing, require_known, warn
+from alors.tables.files import Source
+from alors.tables.questions import inquiry
+from alors.tables.table import Table
 from aslib_loaders.assembly import numbered, with_algorithms, with_instances
-from aslib_loaders.notes import note_blank_timeouts, note_high_cutoff
-from aslib_loaders.tables.features import feature_roles, named_like, read_costs, read_features
-from aslib_loaders.tables.judging import as_qualities, as_runtimes, note_conflicting_answers, was_made, with_repetitions
-from aslib_loaders.tables.names import Role, Roles, columns_with
-from aslib_loaders.tables.runs import CELL, RunTable, read_runs
-from aslib_loaders.tables.table import Source, Table, read_table
+from aslib_loaders.notes import note_high_cutoff
+from aslib_loaders.tables.features import feature_roles, named_like, read_costs, read_feature_table, read_features
+from aslib_loaders.tables.formats.naming import given_roles
+from aslib_loaders.tables.judging.blanks import with_blanks_settled
+from aslib_loaders.tables.judging.steps import judged, stated_runs
+from aslib_loaders.tables.leaks import without_leaks
+from aslib_loaders.tables.names import Role, Roles
+from aslib_loaders.tables.reading import Reading
+from aslib_loaders.tables.runs import RunTable
 
 
 def load_tables(
     runs: Source,
     features: Source | None = None,
     *,
-    cutoff: float | None = None,
-    maximize: bool = False,
+    cutoff: float | str | None = None,
+    maximize: bool | None = None,
+    relative: bool | None = None,
     par: float = DEFAULT_PAR,
     measure: str | None = None,
     roles: Mapping[str, str] | None = None,
+    words: Mapping[Any, str] | None = None,
+    header: Sequence[str] | None = None,
+    unit: str | None = None,
+    decimal: str | None = None,
+    blank_timeouts: bool | None = None,
+    piled_timeouts: bool | None = None,
+    keep_failed_values: bool | None = None,
+    distrust: Sequence[str] | None = None,
     sheet: str | None = None,
     feature_sheet: str | None = None,
-    blank_timeouts: bool = False,
     algorithm_features: Source | None = None,
     feature_costs: Source | None = None,
     steps: Mapping[str, FeatureStep] | None = None,
     folds: str | None = None,
     groups: str | None = None,
 ) -> Scenario:
-    """Read a scenario from tables: CSV, Excel, Parquet, ARFF or JSON lines files, or DataFrames.
+    """Read a scenario from tables: CSV, Excel, Parquet, ARFF or JSON files, or DataFrames.
+
+    An option that is left out is taken from the table. Where the table has several plausible meanings, an `InputError`
+    names the option for each.
 
     Parameters
     ----------
@@ -49,18 +66,36 @@ def load_tables(
         run, a word such as "timeout" failed, and ">60" was stopped after 60 seconds.
     features : path or DataFrame, optional
         A row for every instance. Instances that are only here count as never run.
-    cutoff, maximize, par
-        As in `Scenario`. With neither a cutoff nor `maximize`, the measure is a quality to minimise.
+    cutoff : float or str, optional
+        The time limit, which makes the measure a runtime: a number in the table's unit, or a text such as "1h", with
+        which the times become seconds.
+    maximize, relative, par
+        As in `Scenario`. By default lower is better, unless the measure has a name such as "accuracy", and the loss is
+        relative only if the rows hold different metrics.
     measure : str, optional
         The column or metric of the values, in a table that has several.
     roles : mapping of str to str, optional
-        The role of any column of `runs` or `features`, in place of the one that is inferred: "instance", "algorithm",
-        "repetition", "value", "metric", "limit", "status", "failure", "message", "answer", "expected", "feature" or
-        "ignore".
+        The role of any column of `runs` or `features`: "instance", "algorithm", "repetition", "value", "metric",
+        "unit", "limit", "status", "failure", "exit-code", "check", "message", "answer", "expected", "feature" or
+        "ignore". The name of an algorithm or an instance can be ignored too.
+    words : mapping, optional
+        What a word or a number means, as in {"warning": "failed", "status:2": "ok", -1: "never-run"}.
+    header : list of str, optional
+        The names of the columns, for a file that has no header.
+    unit : str, optional
+        The unit of the values whose column states none, such as "ms".
+    decimal : {"point", "comma"}, optional
+        The decimal mark.
+    blank_timeouts : bool, optional
+        Whether a cell without a run is a timeout, as in tables that list only what was solved.
+    piled_timeouts : bool, optional
+        Whether times that pile up at one value below the cutoff are timeouts.
+    keep_failed_values : bool, optional
+        Whether the quality of a run that did not finish stands. By default it does if the run only met a limit.
+    distrust : list of str, optional
+        The algorithms that are wrong where answers contradict each other without a majority; or "all", or "none".
     sheet, feature_sheet : str, optional
         The sheet of a workbook, or the member of a zip file, that holds the runs and the features.
-    blank_timeouts : bool
-        Whether a cell without a run is a timeout, as in tables that list only what was solved.
     algorithm_features : path or DataFrame, optional
         A row per algorithm. Algorithms that are only here count as never run.
     feature_costs : path or DataFrame, optional
@@ -73,92 +108,103 @@ def load_tables(
     Returns
     -------
     Scenario
-        Its `column_roles` give the role of each column, under "runs" and "features".
+        Its `source["reading"]` says how the runs were read, and its `column_roles` give the role of each column, under
+        "runs" and "features".
 
     Warns
     -----
     DataWarning
-        For each column that is left out and could matter, for stopped runs, and for data that looks wrong.
+        For what is left out, and for runs that count otherwise than their value suggests.
     """
-    objective = Objective.checked(cutoff, maximize, par)
-    roles = dict(roles or {})
-    labels = {kind: name for kind, name in {"folds": folds, "groups": groups}.items() if name}
-    table = read_table(runs, "the table of runs", sheet, of_runs=True)
-    described = _feature_table(features, feature_sheet)
-    _require_columns(roles, table, described)
-
-    own_labels = {name: Role.FEATURE for name in labels.values() if described is None or not described.find(name)}
-    found = _judged(read_runs(table, measure, objective.is_runtime, roles | own_labels), objective)
-    found = _with_blanks_as_timeouts(found) if blank_timeouts else found
-    all_roles = {"runs": found.roles}
-    roles = dict.fromkeys(_shared_name_parts(found, described), Role.INSTANCE) | roles
-    if described is not None:
-        all_roles["features"] = feature_roles(described, roles=roles)
-
-    options = _instance_options(found, described, all_roles.get("features", {}), labels)
-    if "features" not in options and (steps or feature_costs is not None):
-        raise InputError("folds, groups, steps and feature costs need a table of features")
-    if feature_costs is not None:
-        options["feature_costs"] = _costs(
-            read_table(feature_costs, "the cost table"), roles, options["features"], steps
-        )
-    by_algorithm = _algorithm_features(algorithm_features, found)
-    scenario = Scenario.from_runs(
-        _with_all_names(found, options.get("features"), by_algorithm),
+    given = Reading.stated(
         cutoff=cutoff,
         maximize=maximize,
-        par=par,
-        steps=steps,
-        algorithm_features=None if by_algorithm.empty else by_algorithm,
-        name="" if isinstance(runs, pd.DataFrame) else Path(runs).stem,
-        measure=found.measure,
+        relative=relative,
+        measure=measure,
+        header=header,
+        roles=roles,
+        words=words,
+        unit=unit,
+        decimal=decimal,
+        blank_timeouts=blank_timeouts,
+        piled_timeouts=piled_timeouts,
+        keep_failed_values=keep_failed_values,
+        distrust=distrust,
+    )
+    Objective.checked(given.cutoff, bool(maximize))
+    if features is None and feature_sheet is not None:
+        raise InputError("the sheet of the features needs their file too: give --features or features=")
+    labels = {kind: name for kind, name in {"folds": folds, "groups": groups}.items() if name}
+    with inquiry() as asked:
+
+        def other_table(source: Source | None, what: str, sheet: str | None = None) -> Table | None:
+            return None if source is None else read_feature_table(source, what, sheet, decimal, asked, given.roles)
+
+        described = other_table(features, "the feature table", feature_sheet)
+        own_labels = {name: Role.FEATURE for name in labels.values() if described is None or not described.find(name)}
+        found = stated_runs(runs, sheet, replace(given, roles=given.roles | own_labels), asked)
+        require_labels(given.roles, found, described)
+        found = with_blanks_settled(judged(found))
+        naming = dict.fromkeys(_shared_name_parts(found, described), Role.INSTANCE) | given.roles
+        options = _instance_options(found, described, naming, labels)
+        options |= _step_options(found, options, other_table(feature_costs, "the cost table"), naming, steps)
+        by_algorithm = _algorithm_features(other_table(algorithm_features, "the algorithm feature table"), found)
+        asked.scenario = scenario_of(
+            found,
+            _with_all_names(found, options.get("features"), by_algorithm),
+            par=par,
+            algorithm_features=None if by_algorithm.empty else by_algorithm,
+            name="" if isinstance(runs, pd.DataFrame) else Path(runs).stem,
+            **options,
+        )
+        asked.scenario.column_roles = {"runs": found.reading.roles}
+        if described is not None:
+            asked.scenario.column_roles["features"] = _used_roles(described, naming, asked.scenario, labels)
+    if piled_timeouts is None:
+        note_high_cutoff(asked.scenario, found.table.name)
+    return asked.scenario
+
+
+def scenario_of(found: RunTable, runs: pd.DataFrame, **options: Any) -> Scenario:
+    """The scenario of these runs, under the objective of the reading, which it keeps."""
+    reading = found.reading
+    algorithms = found.names("algorithm")
+    return Scenario.from_runs(
+        runs,
+        cutoff=reading.cutoff,
+        maximize=bool(reading.maximize),
+        relative=bool(reading.relative),
+        measure=_measure_name(reading),
+        configurations={name: values for name, values in found.configurations.items() if name in algorithms},
+        source={"reading": reading.to_json()},
         **options,
     )
-    note_high_cutoff(scenario, table.name)
-    note_blank_timeouts(scenario, table.name)
-    scenario.column_roles = all_roles
-    return scenario
 
 
-def _feature_table(features: Source | None, sheet: str | None) -> Table | None:
-    if features is None and sheet is not None:
-        raise InputError("the sheet of the features needs their file too: give --features or features=")
-    return None if features is None else read_table(features, "the feature table", sheet)
+def _measure_name(reading: Reading) -> str:
+    """A column's name would be wrong about values that were turned into another unit."""
+    is_converted = reading.units.get(reading.measure, reading.common_unit) != reading.common_unit
+    return f"{reading.measure} in {reading.common_unit}" if is_converted else reading.measure
 
 
-def _require_columns(roles: Mapping[str, str], table: Table, described: Table | None) -> None:
+def require_labels(roles: Roles, found: RunTable, described: Table | None = None) -> None:
+    """Refuse a role for something that no table has."""
     for name in roles:
-        if described is None or described.find(str(name)) is None:
-            table.require(str(name))
-
-
-def _judged(found: RunTable, objective: Objective) -> RunTable:
-    if objective.is_runtime:
-        found = as_runtimes(found, objective.time_limit)
-    else:
-        found = as_qualities(found, objective.maximize)
-    note_conflicting_answers(found)
-    return with_repetitions(found)
-
-
-def _with_blanks_as_timeouts(found: RunTable) -> RunTable:
-    """Add a timeout for each cell that has no run. Under a row's own short limit, the scenario makes it stopped."""
-    runs = found.runs
-    names = [runs[key].unique() for key in CELL]
-    check_size(len(names[0]), len(names[1]), found.table.name)
-    made = pd.MultiIndex.from_frame(runs.loc[was_made(runs), CELL])
-    cells = pd.MultiIndex.from_product(names, names=CELL)
-    blank = cells[~cells.isin(made)].to_frame(index=False)
-    keys = CELL if Role.ALGORITHM in found.roles.values() else ["instance"]
-    blank = blank.merge(runs.drop_duplicates(keys)[[*keys, "limit"]], "left", keys)
-    timeouts = blank.assign(row=0, value=np.nan, status=Status.TIMEOUT.value)
-    return found.with_runs(pd.concat([runs, timeouts], ignore_index=True))
+        if name not in found.labels and (described is None or described.find(name) is None):
+            found.table.require(name)
 
 
 def _shared_name_parts(found: RunTable, described: Table | None) -> list[str]:
     """The columns that together name an instance in the runs, if the feature table has them all."""
-    parts = columns_with(found.roles, Role.INSTANCE)
+    parts = found.reading.name_parts[Role.INSTANCE]
     return parts if described is not None and len(parts) > 1 and all(map(described.find, parts)) else []
+
+
+def _used_roles(described: Table, given: Roles, scenario: Scenario, labels: dict[str, str]) -> Roles:
+    """The roles of the feature table, in which a column that gave the runs away is ignored."""
+    used = {*scenario.features, *map(described.find, labels.values())}
+    roles = feature_roles(described, roles=given)
+    return {name: Role.IGNORE if role == Role.FEATURE and name not in used else role for name, role in roles.items()}
 
 
 def _instance_options(found: RunTable, described: Table | None, roles: Roles, labels: dict[str, str]) -> dict[str, Any]:
@@ -169,8 +215,8 @@ def _instance_options(found: RunTable, described: Table | None, roles: Roles, la
         columns = {kind: column for kind, name in labels.items() if (column := described.find(name))}
         parts.append(_described_instances(found, described, roles, list(columns.values())))
     own = {kind: _own_label(found, described, name) for kind, name in labels.items() if kind not in columns}
-    if Role.FEATURE in found.roles.values():
-        parts.append(read_features(found.table, found.roles, labels=list(own.values())))
+    if found.reading.columns(Role.FEATURE):
+        parts.append(read_features(found.table, found.reading.roles, labels=list(own.values())))
     if not parts:
         return {}
     features = parts[0].join(parts[-1][parts[-1].columns.difference(parts[0].columns, sort=False)])
@@ -190,36 +236,36 @@ def _own_label(found: RunTable, described: Table | None, name: str) -> str:
     return described.require(name)
 
 
-def _described_instances(found: RunTable, described: Table, roles: Roles, labels: list[str]) -> pd.DataFrame:
-    instances = pd.Index(found.runs["instance"].unique(), dtype=str)
-    features = named_like(read_features(described, roles, labels=labels), instances, described)
+def _described_instances(found: RunTable, described: Table, given: Roles, labels: list[str]) -> pd.DataFrame:
+    instances = found.names("instance")
+    features = read_features(described, feature_roles(described, roles=given), labels=labels)
+    ignored = [name for name, role in found.reading.row_roles.items() if role == Role.IGNORE]
+    features = named_like(features.drop(index=ignored, errors="ignore"), instances, described)
     rows_for(features, instances, described.name)
-    if len(features.columns) > 1 and set(features.columns) == set(found.runs["algorithm"].unique()):
-        described.note("the features are named like the algorithms; if they are the runs, they give picks away")
-    return features
+    declared = {*given_roles(described, given), *given, *labels}
+    return without_leaks(features, found.values, described, declared, are_columns=not found.reading.is_long)
 
 
-def _costs(
-    table: Table, roles: Mapping[str, str], features: pd.DataFrame, steps: Mapping[str, FeatureStep] | None
-) -> pd.DataFrame:
-    naming = {name: role for name, role in roles.items() if role == Role.INSTANCE}
-    costs = named_like(read_costs(table, naming), features.index, table)
-    rows_for(costs.index.unique().to_series(), features.index, table.name)
-    if gaps := costs.isna().to_numpy().sum():
-        table.note(f"{gaps:,} of the costs are missing; they count as 0")
+def _step_options(
+    found: RunTable, options: dict[str, Any], costs: Table | None, roles: Roles, steps: Mapping[str, FeatureStep] | None
+) -> dict[str, Any]:
+    if "features" not in options and (steps or costs is not None):
+        raise InputError("folds, groups, steps and feature costs need a table of features")
+    if costs is None:
+        return {"steps": steps}
+    by_step = read_costs(costs, roles, options["features"].index, found.reading.common_unit)
     if steps is None:
-        return costs.sum(axis=1).to_frame("features")
-    require_known(costs.columns, steps, f"step in {table.name}:")
-    return costs
+        return {"feature_costs": by_step.sum(axis=1).to_frame("features")}
+    require_known(by_step.columns, steps, f"step in {costs.name}:")
+    return {"steps": steps, "feature_costs": by_step}
 
 
-def _algorithm_features(source: Source | None, found: RunTable) -> pd.DataFrame:
+def _algorithm_features(table: Table | None, found: RunTable) -> pd.DataFrame:
     """The algorithms' features. The table may be no more than a list of their names."""
-    if source is None:
+    if table is None:
         return pd.DataFrame()
-    table = read_table(source, "the algorithm feature table")
     features = read_features(table, feature_roles(table, Role.ALGORITHM), Role.ALGORITHM)
-    absent = pd.Index(found.runs["algorithm"].unique()).difference(features.index)
+    absent = found.names("algorithm").difference(features.index)
     if len(absent) and not features.empty:
         warn(f"{table.name} has no row for {listing(absent)}; their features count as missing")
     return features
@@ -231,10 +277,7 @@ def _with_all_names(found: RunTable, features: pd.DataFrame | None, by_algorithm
     if len(runs):
         runs = runs if features is None else with_instances(runs, features.index, found.table.name)
         return with_algorithms(runs, by_algorithm.index)
-    is_wide = Role.ALGORITHM not in found.roles.values()
-    algorithms = pd.Index(columns_with(found.roles, Role.VALUE) if is_wide else []).union(
-        by_algorithm.index, sort=False
-    )
+    algorithms = found.names("algorithm").union(by_algorithm.index, sort=False)
     if features is None or algorithms.empty:
         raise InputError(
             f"{found.table.name} has a header but no rows. To start without runs, the instances' names are needed in "

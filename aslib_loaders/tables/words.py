@@ -1,18 +1,22 @@
 """What the words in a table say about a run: how it ended, and what it answered."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
-
 from alors.data.runs import Status
-from aslib_loaders.tables.names import plain
-from aslib_loaders.tables.numbers import any_number, is_number, lower_bound
+from alors.errors import InputError
+from alors.tables.column import Column
+from alors.tables.labels import as_text, is_missing, plain
+from alors.tables.numbers import any_number, is_number
+from aslib_loaders.tables.units import duration
 
-# Two more statuses, beside those of `Status`.
+# Three more statuses, beside those of `Status`.
 UNSTATED = -1  # The run's value decides.
 NOT_RUN = -2
+UNFINISHED = max(Status) + 1  # It met some other limit than time or memory, and may have a value to show.
+
+ANY_OTHER = "*"  # In a mapping of words, it stands for every word that is not known.
 
 
 class Meaning(NamedTuple):
@@ -22,25 +26,27 @@ class Meaning(NamedTuple):
 
 # All words are written as `word` gives them.
 _STATUS_WORDS = {
-    Status.OK: "ok success succeeded successful solved correct correctunconfirmed verified valid converged passed",
+    Status.OK: "ok okay success succeeded successful solved correct correctunconfirmed verified valid converged pass "
+    "passed good noerror locallysolved solvesucceeded",
     Status.STOPPED: "capped censored stopped",
     Status.TIMEOUT: "to tle tmo",
     Status.MEMOUT: "mo mle oom",
     Status.CRASH: "er err abort aborted assertion",
-    Status.WRONG: "invalid unsound",
-    Status.OTHER: "dnf unsolved notsolved other notapplicable unsupported rejected filewriteexceeded notverified "
-    "unknown starexecunknown maybe gaveup indeterminate resourceout noanswer",
+    Status.WRONG: "invalid unsound rejected notverified",
+    Status.OTHER: "dnf bad other notapplicable unsupported filewriteexceeded unknown unk starexecunknown maybe gaveup "
+    "giveup indeterminate indet resourceout noanswer nosolution notfound notset diverged",
+    UNFINISHED: "unfinished unsolved notsolved notconverged suboptimal notoptimal interrupted",
     # These say only that the job ended, or nothing at all.
     UNSTATED: "complete completed done finished missing na nan none null",
-    NOT_RUN: "pending pendingsubmission enqueued queued preparing running finishing paused awaitingresults "
-    "awaitingprocessing processingresults notrun",
+    NOT_RUN: "notrun neverrun skipped pruned waiting scheduled pending pendingsubmission enqueued queued preparing "
+    "running finishing paused awaitingresults awaitingprocessing processingresults",
 }
 _ANSWER_WORDS = {
-    "sat": "sat satisfiable satverified",
-    "unsat": "unsat unsatisfiable unsatverified",
-    "optimal": "optimal optimum optimumfound",
-    **{answer: answer for answer in ("true", "false", "yes", "no", "safe", "unsafe", "infeasible")},
-    **{answer: answer for answer in ("theorem", "countersatisfiable")},
+    "sat": "sat satisfiable satverified ssatisfiable",
+    "unsat": "unsat uns unsatisfiable unsatverified sunsatisfiable",
+    "optimal": "optimal opt optimum optimumfound soptimumfound optimalsolution optimalsolutionfound",
+    **{answer: answer for answer in ("true", "false", "yes", "no", "safe", "unsafe")},
+    **{answer: answer for answer in ("feasible", "infeasible", "unbounded", "theorem", "countersatisfiable")},
 }
 _MEANINGS = {
     "": Meaning(UNSTATED),
@@ -49,43 +55,30 @@ _MEANINGS = {
 }
 # Failures have too many spellings to list, such as PARSE_ERROR and OUT OF JAVA MEMORY.
 _FAILURE_STEMS = {
-    Status.TIMEOUT: re.compile(r"timed?out|timelimit|outoftime"),
+    Status.TIMEOUT: re.compile(r"timed?out|timelimit|outoftime|maxtime|timeexceeded"),
     Status.MEMOUT: re.compile(r"mem(ory)?(out|limit)|outof\w*memory"),
     Status.WRONG: re.compile(r"wrong|incorrect|witnessinvalid"),
-    Status.CRASH: re.compile(r"error|exception|crash|seg(mentation)?fault|sigsegv|killed"),
+    Status.CRASH: re.compile(r"error|exception|crash|seg(mentation)?fault|sigsegv|sigabrt|sigkill|killed"),
     Status.OTHER: re.compile(r"fail"),
+    UNFINISHED: re.compile(r"(?<!gap)limit(reached|exceeded)?$|max(imum)?iter"),
 }
-_NEGATED = re.compile(r"^(no|without)|free$")  # As in "no error".
+_NEGATED = re.compile(r"^(no(?!de)|without)|free$")  # As in "no failure".
+_TICKS = {**dict.fromkeys("✓✔✅", "ok"), **dict.fromkeys("✗✘❌", "failed")}
 _CONTRARIES = [
-    {"sat", "unsat"},
-    {"optimal", "unsat"},
-    {"optimal", "infeasible"},
+    *({yes, no} for yes in ("sat", "optimal", "feasible") for no in ("unsat", "infeasible")),
     {"true", "false"},
     {"yes", "no"},
     {"safe", "unsafe"},
     {"theorem", "countersatisfiable"},
 ]
 
-BLANKS = frozenset(["", "na", "nan", "none", "null"])
-BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-_SAMPLE = 100  # So many distinct cells show what kind of column it is. Reading it then checks every one.
-
-
-def text(cell: object) -> str:
-    """A cell of any type as text, which is empty if the cell is missing."""
-    if isinstance(cell, str):
-        return cell
-    if cell is None or cell is pd.NA or (isinstance(cell, float) and np.isnan(cell)):
-        return ""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
-
 
 def word(cell: object) -> str:
     """A cell without case, punctuation and details, so that "TIMEOUT (true)" and "StatusType.TIMEOUT" are "timeout"."""
     if is_number(cell) and not isinstance(cell, bool):
-        return text(any_number(cell))
-    return plain(re.sub(r"^[A-Za-z]*Status[A-Za-z]*\.|(?<=.)\(.*", "", text(cell)))
+        return as_text(any_number(cell))
+    text = as_text(cell)
+    return _TICKS.get(text) or plain(re.sub(r"^[A-Za-z]*(Status|State|Condition)[A-Za-z]*\.|(?<=.)\(.*", "", text))
 
 
 def meaning(cell: object) -> Meaning | None:
@@ -104,42 +97,74 @@ def failure_of(cell: object) -> int | None:
     return found.status if found and found.status > Status.OK else None
 
 
-def contradicts(answer: str, expected: str) -> bool:
-    """Whether an answer is wrong. Known answers must be contraries, since "optimal" agrees with "sat"."""
+def contradicts(answer: str, other: str) -> bool:
+    """Whether two known answers cannot both be right. "optimal" agrees with "sat"."""
+    return {answer, other} in _CONTRARIES
+
+
+def is_wrong(answer: str, expected: str) -> bool:
     if answer in _ANSWER_WORDS and expected in _ANSWER_WORDS:
-        return {answer, expected} in _CONTRARIES
+        return contradicts(answer, expected)
     return answer != expected
 
 
-def sample(cells: pd.Series) -> list[object]:
-    """Distinct cells of a column, without the blank ones."""
-    return [cell for cell in cells.unique()[:_SAMPLE].tolist() if text(cell)[:1].isdigit() or word(cell) not in BLANKS]
+class Glossary:
+    """The meanings that a reading gives to the words of one column, from entries "word" and "column:word"."""
+
+    def __init__(self, words: Mapping[str, str], column: str) -> None:
+        prefix = f"{column.casefold()}:"
+        own = {key[len(prefix) :]: words[key] for key in words if key.casefold().startswith(prefix)}
+        self._meanings = {_key(written): known_meaning(said) for written, said in {**words, **own}.items()}
+
+    def __bool__(self) -> bool:
+        return bool(self._meanings)
+
+    def get(self, cell: object) -> Meaning | None:
+        return self._meanings.get(_key(cell))
+
+
+def _key(cell: object) -> str:
+    return word(cell) or as_text(cell)
+
+
+def known_meaning(said: str) -> Meaning:
+    """The meaning of a word that is used to explain another."""
+    found = meaning(said) if said else None
+    if found is None:
+        raise InputError(
+            f"{said!r} is no meaning that a word can have; give ok, failed, timeout, memout, crash, wrong, stopped, "
+            "unfinished, never-run, or an answer such as sat"
+        )
+    return found
+
+
+def lower_bound(cell: object) -> str | None:
+    """The "60" of a cell such as ">60". It is None for any other cell, and for ">1,200", which has two readings."""
+    match = re.fullmatch(r"(?:>=?|≥)\s*(\d.*)", str(cell))
+    if match is None or re.fullmatch(r"[1-9]\d{0,2},\d{3}", match[1]):
+        return None
+    return match[1]
 
 
 def is_value(cell: object) -> bool:
     """Whether the cell could be the outcome of a run. With a leading zero, as in 007, it is a name."""
-    if re.match(r"0\d", text(cell)):
+    if re.fullmatch(r"0\d[^:]*", as_text(cell)):
         return False
-    return is_number(cell) or word(cell) in BLANKS or failure_of(cell) is not None or lower_bound(cell) is not None
+    if is_number(cell) or is_missing(cell):
+        return True
+    return failure_of(cell) is not None or lower_bound(cell) is not None or duration(as_text(cell)) is not None
 
 
-def holds_values(cells: pd.Series) -> bool:
+def holds_values(column: Column) -> bool:
     """Whether all the cells could be outcomes of runs."""
-    return all(map(is_value, sample(cells)))
+    return all(map(is_value, column.sample))
 
 
-def holds_measurements(cells: pd.Series) -> bool:
-    """Whether the cells are values, and some have decimals, which names and counts do not have."""
-    return holds_values(cells) and any((any_number(cell) or 0) % 1 > 0 for cell in sample(cells))
+def holds_measurements(column: Column) -> bool:
+    """Whether the cells are values, and some have decimals."""
+    return column.has_decimals and holds_values(column)
 
 
-def holds_text(cells: pd.Series) -> bool:
-    """Whether the column has words and no number."""
-    filled = sample(cells)
-    return bool(filled) and not any(is_number(cell) and not isinstance(cell, bool) for cell in filled)
-
-
-def holds_booleans(cells: pd.Series) -> bool:
-    """Whether the column has true or false, in some spelling, and nothing else."""
-    filled = sample(cells)
-    return bool(filled) and all(word(cell) in BOOLEANS for cell in filled)
+def holds_amounts(column: Column) -> bool:
+    """Whether some cells are numbers or durations."""
+    return bool(column.sample_numbers) or any(duration(as_text(cell)) is not None for cell in column.sample)

@@ -1,10 +1,9 @@
 """Numbers as people write them: with a decimal point or comma, grouped digits or a per cent sign."""
 
 import re
-from collections.abc import Iterable
 from numbers import Real
 
-_GROUPING_MARKS = " \u00a0\u202f'"  # Three kinds of space, and the apostrophe of Switzerland.
+_GROUPING_MARKS = " '"  # The apostrophe is that of Switzerland.
 _OTHER_MARK = {".": ",", ",": "."}
 # For each decimal mark, a number whose thousands are grouped.
 _GROUPED = {
@@ -51,18 +50,9 @@ def is_number(cell: object) -> bool:
     return any_number(cell) is not None
 
 
-def lower_bound(cell: object) -> float | None:
-    """The 60 of a cell such as ">60". It is None for any other cell, and for ">1,200", which has two readings."""
-    match = re.fullmatch(r"(?:>=?|≥)\s*(\d.*?)\s*s?", str(cell))
-    if match is None or re.fullmatch(r"[1-9]\d{0,2},\d{3}", match[1]):
-        return None
-    return any_number(match[1])
-
-
-def decimal_mark(cells: Iterable[object]) -> tuple[str, str | None]:
+def decimal_mark(texts: list[str]) -> tuple[str, str | None]:
     """The mark under which more of these cells are numbers, and a cell such as 1,234 if its reading stays in doubt."""
-    texts = [cell for cell in cells if isinstance(cell, str)]
-    if not any("," in text and is_number(text) for text in texts):
+    if not any(("," in text or text.count(".") > 1) and is_number(text) for text in texts):
         return ".", None
     numbers = {mark: [text for text in texts if number(text, mark) is not None] for mark in ".,"}
     mark = max(numbers, key=lambda mark: len(numbers[mark]))
@@ -72,15 +62,24 @@ def decimal_mark(cells: Iterable[object]) -> tuple[str, str | None]:
     return mark, grouped[0] if grouped and not is_proven else None
 
 
-def grouped_by_points(cells: Iterable[object]) -> str | None:
-    """A cell such as 1.200 beside whole numbers such as 35: a program that pads decimals would have written 35.000."""
-    padded = None
-    has_whole_numbers = False
-    for text in (cell for cell in cells if isinstance(cell, str)):
-        if "." not in text:
-            has_whole_numbers = has_whole_numbers or text.isdecimal()
-        elif not _GROUPED[","].fullmatch(text):
+def grouped_by_points(texts: list[str]) -> str | None:
+    """A cell such as 1.200 among whole numbers below 1000, if every point here could group thousands.
+
+    A program that pads its decimals would have written 35 as 35.000, and one that does not would have written 1.2.
+    One whole number that recurs proves nothing, since timeouts are written so.
+    """
+    pointed = []
+    whole = []
+    for text in texts:
+        if text.isdecimal() and len(text) <= 3:
+            whole.append(text)
+        elif "." in text and _GROUPED[","].fullmatch(text):
+            pointed.append(text)
+        elif text.replace(".", "", 1).isdecimal():
             return None
-        elif text.endswith("0"):
-            padded = text
-    return padded if has_whole_numbers else None
+    padded = [text for text in pointed if text.endswith("0")]
+    whole = [text for text in whole if text != "0"]
+    is_varied = len(set(whole)) > 1
+    if (padded and (is_varied or len(whole) == 1)) or (is_varied and len(set(pointed)) > 2):
+        return (padded or pointed)[0]
+    return None

@@ -1,27 +1,31 @@
-"""From a file of any kind to its cells, labelled by the header and by the line that each row came from."""
+"""From a file of any kind to what it holds: rows of cells, a frame that has its header already, or a JSON document."""
 
 import csv
 import io
 import json
 import re
-import unicodedata
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from alors.data.frames import as_ids, check_size
 from alors.errors import InputError, import_extra
+from alors.support.files import PathLike
 from alors.support.text import unescaped
-from aslib_loaders.archives import decoded, unpack
-from aslib_loaders.tables.excel import sheet_rows
-from aslib_loaders.tables.grid import labelled_cells
+from alors.tables.archives import decoded, existing, unpack
+from alors.tables.excel import sheet_rows
+from alors.tables.grid import Rows, filled_rows
+from alors.tables.labels import visible
+
+Source: TypeAlias = PathLike | pd.DataFrame
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _PARQUET = (".parquet", ".pq")
-NOT_CSV = (*_WORKBOOKS, *_PARQUET, ".arff", ".json", ".jsonl", ".ndjson")
+_NOT_CSV = (*_WORKBOOKS, *_PARQUET, ".arff", ".json", ".jsonl", ".ndjson")
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_LINES = 30
@@ -44,34 +48,72 @@ _FOREIGN = {
 }
 
 
-def read_cells(path: Path, sheet: str | None) -> tuple[pd.DataFrame, str]:
-    """The cells of a file, and what their index counts: lines or rows. The suffix tells a binary format."""
+@dataclass(frozen=True)
+class Content:
+    """What a file holds, in one of three forms.
+
+    Attributes
+    ----------
+    name : str
+        The file, for messages.
+    row_noun : str
+        What the numbers of the rows count: "line" or "row".
+    rows : dict of int to list
+        The rows of a text file or a sheet, without comments and empty rows. Their header has yet to be found.
+    frame : DataFrame, optional
+        The cells of a format that has a header of its own.
+    document : dict, optional
+        One JSON object that holds a list.
+    """
+
+    name: str
+    row_noun: str
+    rows: Rows = field(default_factory=dict)
+    frame: pd.DataFrame | None = None
+    document: dict[str, Any] | None = None
+
+
+def read_content(source: Source, what: str, sheet: str | None = None) -> Content:
+    """Read a file, or take a DataFrame, which messages then call `what`. `sheet` may also be a member of a zip file."""
+    if not isinstance(source, pd.DataFrame):
+        return _file_content(existing(source), sheet)
+    if sheet is not None:
+        raise InputError(f"{what} is a DataFrame, so it has no sheet {sheet!r}")
+    return Content(what, "row", frame=_frame_cells(source, what))
+
+
+def is_csv(path: Path) -> bool:
+    """Whether a file of this name is read as CSV."""
+    return path.suffix.lower() not in _NOT_CSV
+
+
+def _file_content(path: Path, sheet: str | None) -> Content:
+    """The suffix tells a binary format."""
     name = str(path)
     is_zip = path.suffix.lower() == ".zip"
     inner_name, content = unpack(path, sheet)
     suffix = PurePath(inner_name).suffix.lower()
     if suffix in _WORKBOOKS and not content.startswith(b"\xd0\xcf"):
-        return labelled_cells(sheet_rows(content, name, None if is_zip else sheet), name), "row"
+        return Content(name, "row", filled_rows(sheet_rows(content, name, None if is_zip else sheet), name))
     if sheet is not None and not is_zip:
         raise InputError(f"{name} is not a workbook or a zip file, so it has no sheet {sheet!r}")
     if suffix in _PARQUET:
-        return _parquet_cells(content, name), "row"
-    return _text_cells(content, name, suffix)
+        return Content(name, "row", frame=_parquet_cells(content, name))
+    return _text_content(content, name, suffix)
 
 
-def _text_cells(content: bytes, name: str, suffix: str) -> tuple[pd.DataFrame, str]:
+def _text_content(content: bytes, name: str, suffix: str) -> Content:
     for start, kind in _FOREIGN.items():
         if re.match(start, content[:300], re.DOTALL):
             raise InputError(f"{name} is {kind}")
     text = decoded(content, name)
     if suffix == ".arff":
-        from aslib_loaders.arff_files import parse_arff
+        from alors.tables.arff_files import parse_arff
 
-        return parse_arff(text, name), "line"
-    text = unicodedata.normalize("NFC", text)
+        return Content(name, "line", frame=_visible_cells(parse_arff(text, name)))
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
-        return _json_cells(text, name)
-    return labelled_cells(_csv_rows(text, name), name, rows_are_whole=True), "line"
+        return _json_content(text, name)
+    return Content(name, "line", filled_rows(_csv_rows(text, name), name))
 
 
 def _csv_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
@@ -82,10 +124,11 @@ def _csv_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
     file = io.StringIO(text, newline="")
     reader = csv.reader(file, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
     has_escapes = "'" in text
+    tidied = str.strip if text.isascii() else visible
     line = 1
     try:
         for row in reader:
-            cells = list(map(str.strip, row))
+            cells = list(map(tidied, row))
             yield line, list(map(unescaped, cells)) if has_escapes else cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -94,7 +137,7 @@ def _csv_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
 
 def _dialect(text: str) -> tuple[str, str]:
     """The separator and the quote."""
-    lines = [line for line in text[:_SAMPLE_CHARACTERS].splitlines() if not line.startswith("# ")]
+    lines = [line for line in text[:_SAMPLE_CHARACTERS].splitlines() if not line.startswith(("# ", "* "))]
     sample = re.sub(" +", " ", "\n".join(line.strip(" ") for line in lines[:_SAMPLE_LINES])).lstrip("\n")
     # Names have spaces in them, so a space can separate only if the first line has nothing better.
     is_spaced = set(_SEPARATORS).isdisjoint(sample.partition("\n")[0])
@@ -110,40 +153,43 @@ def _dialect(text: str) -> tuple[str, str]:
     return separator, "'" if is_single_quoted else '"'
 
 
-def _json_cells(text: str, name: str) -> tuple[pd.DataFrame, str]:
-    """The cells of JSON lines, or of one JSON list of objects."""
-    if text.lstrip().startswith("["):
-        unit = "row"
-        records = dict(enumerate(_parsed_json(text, name), 1))
-    else:
-        unit = "line"
+def _json_content(text: str, name: str) -> Content:
+    """JSON lines, one list of objects, or one object that holds a list."""
+    if re.match(r"\s*\{.*\}[ \t]*[\r\n]\s*\{", text):
         lines = enumerate(io.StringIO(text, newline=None), 1)
         records = {line: _parsed_json(record, f"{name}, line {line},") for line, record in lines if record.strip()}
-    rows = [_flat_record(record, f"{name}, {unit} {line},") for line, record in records.items()]
-    check_size(len(rows), len(set().union(*rows)), name)
-    return pd.DataFrame(rows, list(records), dtype=object), unit
+        return Content(name, "line", frame=record_cells(records, name))
+    parsed = _parsed_json(text, name)
+    if isinstance(parsed, dict) and any(isinstance(part, list) for part in parsed.values()):
+        return Content(name, "row", document=parsed)
+    listed = parsed if isinstance(parsed, list) else [parsed]
+    return Content(name, "row", frame=record_cells(dict(enumerate(listed, 1)), name))
 
 
 def _parsed_json(text: str, where: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{where} is JSON of another form than is read ({getattr(error, 'msg', error)}); a table of runs in JSON "
-            'has an object on each line, such as {"instance": "p1", "algorithm": "a", "time": 1.5}'
-        ) from None
+        raise InputError(f"{where} is not valid JSON: {error}") from None
+
+
+def record_cells(records: dict[int, Any], name: str) -> pd.DataFrame:
+    """A row for each of these numbered JSON objects."""
+    rows = [_flat_record(record, f"{name}, entry {number},") for number, record in records.items()]
+    check_size(len(rows), len(set().union(*rows)), name)
+    return pd.DataFrame(rows, list(records), dtype=object)
 
 
 def _flat_record(record: Any, where: str) -> dict[str, Any]:
     if not isinstance(record, dict):
         raise InputError(f"{where} is JSON, but not an object with a value for each column")
-    return {key.strip(): _json_cell(cell) for key, cell in record.items()}
+    return {visible(key): _json_cell(cell) for key, cell in record.items()}
 
 
 def _json_cell(cell: Any) -> Any:
     """Lists and objects become text, so that a configuration can be a name."""
     if isinstance(cell, str):
-        return unicodedata.normalize("NFC", cell.strip())
+        return visible(cell)
     return json.dumps(cell) if isinstance(cell, dict | list) else cell
 
 
@@ -152,14 +198,14 @@ def _parquet_cells(content: bytes, name: str) -> pd.DataFrame:
     try:
         with parquet.ParquetFile(io.BytesIO(content)) as file:
             check_size(file.metadata.num_rows, file.metadata.num_columns, name)
-            return frame_cells(file.read().to_pandas(), name)
+            return _frame_cells(file.read().to_pandas(), name)
     except InputError:
         raise
     except (ValueError, OSError) as error:
         raise InputError(f"{name} is not a readable Parquet file: {error}") from error
 
 
-def frame_cells(frame: pd.DataFrame, name: str) -> pd.DataFrame:
+def _frame_cells(frame: pd.DataFrame, name: str) -> pd.DataFrame:
     """The frame as if it were saved and read again: its index becomes the first column, and rows count from 1."""
     check_size(len(frame), len(frame.columns), name)
     cells = frame.set_axis(as_ids(frame.columns), axis=1).reset_index(drop=True)
@@ -172,4 +218,12 @@ def frame_cells(frame: pd.DataFrame, name: str) -> pd.DataFrame:
         is_taken = str(label) in cells
         if not (is_taken and ids.equals(pd.Index(cells[str(label)].to_numpy().ravel()))):
             cells.insert(0, "" if label is None or is_taken else str(label), ids, allow_duplicates=True)
-    return cells.set_axis(pd.RangeIndex(1, len(cells) + 1))
+    return _visible_cells(cells.set_axis(pd.RangeIndex(1, len(cells) + 1)))
+
+
+def _visible_cells(cells: pd.DataFrame) -> pd.DataFrame:
+    for position in np.flatnonzero([not pd.api.types.is_numeric_dtype(kind) for kind in cells.dtypes]):
+        column = cells.iloc[:, position]
+        if any(isinstance(cell, str) and not cell.isascii() for cell in column.unique().tolist()):
+            cells.isetitem(position, column.map(lambda cell: visible(cell) if isinstance(cell, str) else cell))
+    return cells.rename(columns=visible)

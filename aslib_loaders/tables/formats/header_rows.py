@@ -1,37 +1,45 @@
-"""Headers of several rows, as BenchExec, Sparkle, pandas and spreadsheets write them.
+"""Headers of several rows, as pandas and spreadsheets write them.
 
 The upper rows name an algorithm, and the lowest names what each of its columns holds:
 
-    tool      alder    alder     birch    birch
-    run set   default  default   default  default
-    task      status   cputime   status   cputime
+              alder    alder     birch    birch
+    instance  status   time      status   time
 
-The leading columns, such as that of the tasks, belong to no algorithm.
+The leading columns, such as that of the instances, belong to no algorithm.
 """
+
+import itertools
 
 import numpy as np
 import pandas as pd
 
 from alors.errors import warn
-from aslib_loaders.tables.names import INSTANCE_PROPER, KNOWN_NAMES, NAME_PARTS, Role, is_named
-from aslib_loaders.tables.numbers import is_number
-from aslib_loaders.tables.words import meaning, sample
+from alors.tables.grid import Rows, as_grid
+from alors.tables.labels import is_named
+from alors.tables.numbers import is_number
+from aslib_loaders.tables.formats.fields import stacked
+from aslib_loaders.tables.formats.naming import names_measure
+from aslib_loaders.tables.names import INSTANCE_PROPER, KNOWN_NAMES, NAME_PARTS, Role
 
 _MOST_ROWS = 5  # Sparkle's header has four rows; a user's own may have one more.
 
 
-def with_header_rows(grid: np.ndarray, lines: np.ndarray) -> pd.DataFrame | None:
+def with_header_rows(rows: Rows) -> pd.DataFrame | None:
     """The cells with a level of labels for each row of the header, or None if the header has one row.
 
     A leading column has a label at the lowest level alone.
     """
-    top = int(((grid[:_MOST_ROWS, 1:] != "").any(axis=1)).argmax())  # A title fills only the first column.
-    head = grid[top : top + _MOST_ROWS].astype(str)
+    if not rows:
+        return None
+    start = as_grid(dict(itertools.islice(rows.items(), 2 * _MOST_ROWS)))
+    used = np.flatnonzero((start != "").any(axis=0))
+    top = int(((start[:_MOST_ROWS, used[1:]] != "").any(axis=1)).argmax())  # A title fills only the first column.
+    head = start[top : top + _MOST_ROWS, used].astype(str)
     found = _pandas_header(head) or _header_with_fields(head)
     if found is None:
         return None
     labels, depth = found
-    return pd.DataFrame(grid[top + depth :], lines[top + depth :], labels, dtype=object)
+    return pd.DataFrame(as_grid(rows)[top + depth :, used], list(rows)[top + depth :], labels, dtype=object)
 
 
 def _pandas_header(head: np.ndarray) -> tuple[pd.MultiIndex, int] | None:
@@ -49,7 +57,7 @@ def _header_with_fields(head: np.ndarray) -> tuple[pd.MultiIndex, int] | None:
     for position, row in enumerate(head[1:], 1):
         if any(map(is_number, row)) or any(map(_heads_long_table, head[: position + 1])):
             continue
-        has_repeats = any(_has_repeats(names) for names in head[: position + 1]) or head[0, 0] == "tool"
+        has_repeats = any(_has_repeats(names) for names in head[: position + 1])
         if has_repeats and _has_fields(row[1:]):
             leading = 1 + int((head[0, 1:] != "").argmax())
             return _labels(head[: position + 1], row[:leading]), position + 1
@@ -65,7 +73,7 @@ def _has_repeats(row: np.ndarray) -> bool:
 
 
 def _has_fields(names: np.ndarray | pd.Index) -> bool:
-    return any(is_named(name, KNOWN_NAMES[Role.VALUE], ("status",)) for name in names)
+    return any(names_measure(name) or is_named(name, ("status",)) for name in names)
 
 
 def _labels(head: np.ndarray, leading: np.ndarray) -> pd.MultiIndex:
@@ -85,7 +93,7 @@ def with_flat_header(cells: pd.DataFrame) -> pd.DataFrame:
     is_leading = _is_leading(cells)
     labels = cells.columns[~is_leading]
     levels = [labels.get_level_values(level) for level in range(labels.nlevels)]
-    named = [level for level in levels if is_named(level.name.partition(":")[2], ("feature name",))]
+    named = [level for level in levels if is_named(level.name.partition(":")[2], ("featurename",))]
     joined = [" ".join(filter(None, parts)) for parts in labels]
     names = next((level for level in [*named, *reversed(levels)] if level.is_unique), joined)
     return cells.set_axis([*cells.columns[is_leading].get_level_values(-1), *names], axis=1)
@@ -108,8 +116,7 @@ def as_long_table(cells: pd.DataFrame, name: str) -> pd.DataFrame:
             continue
         block = leading.assign(**dict(zip(titles, algorithm, strict=True)))
         blocks.append(block.assign(**{label[-1]: column for label, column in fields.items()}))
-    long = pd.concat(blocks).astype(object)
-    return long.where(long.notna(), "").sort_index(kind="stable")
+    return stacked(blocks)
 
 
 def _level_titles(labels: pd.MultiIndex) -> list[str]:
@@ -120,13 +127,7 @@ def _level_titles(labels: pd.MultiIndex) -> list[str]:
 
 
 def _leading_columns(cells: pd.DataFrame) -> pd.DataFrame:
-    """BenchExec puts the tasks' folder above their names, and nothing above the property and the expected verdict."""
     names = list(cells.columns.get_level_values(-1))
     if not any(is_named(name, KNOWN_NAMES[Role.INSTANCE]) for name in names):
         names[0] = "instance"
-    for position, name in enumerate(names):
-        if not name:
-            holds_verdicts = all(meaning(cell) for cell in sample(cells.iloc[:, position]))
-            guess = "expected" if holds_verdicts else "property"
-            names[position] = f"{guess} ({position + 1})" if guess in names else guess
-    return cells.set_axis(names, axis=1)
+    return cells.set_axis([name or f"column {number}" for number, name in enumerate(names, 1)], axis=1)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from alors.data.frames import check_size
 from alors.errors import InputError
-from aslib_loaders.archives import Entry, read_text
+from alors.tables.archives import Entry, read_text
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _NULL = re.compile(rf"({_QUOTED})|(?<=,)null(?=,|$)")  # How OpenML's exports write a missing value.

@@ -1,13 +1,13 @@
 """The rows of one sheet of an Excel workbook."""
 
 import io
-import unicodedata
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from alors.errors import InputError, listing, require_known, warn
-from aslib_loaders.archives import open_zip
+from alors.tables.archives import open_zip
+from alors.tables.labels import visible
 
 _MAX_ROWS = 2**20  # Excel's own limit.
 
@@ -54,4 +54,4 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
 def _cell(cell: Any) -> Any:
     if type(cell) in (int, float):
         return cell
-    return "" if cell is None else unicodedata.normalize("NFC", str(cell).strip())
+    return "" if cell is None else visible(str(cell))

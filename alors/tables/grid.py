@@ -10,45 +10,46 @@ import pandas as pd
 
 from alors.data.frames import check_size
 from alors.errors import InputError, warn
-from aslib_loaders.tables.header_rows import with_header_rows
-from aslib_loaders.tables.names import KNOWN_NAMES, Role, is_named
-from aslib_loaders.tables.numbers import is_number
+from alors.tables.labels import is_named, names
+from alors.tables.numbers import is_number
 
 Rows = dict[int, list[Any]]  # By line.
 
 _RULE = re.compile(r"[-:+=]{3,}")  # A cell of the line below the header of a Markdown table.
+_IDS = names("instance, instance id, dataset, problem, benchmark, task, name, id, hash, file, filename, user")
 
 
-def labelled_cells(numbered: Iterable[tuple[int, list[Any]]], name: str, rows_are_whole: bool = False) -> pd.DataFrame:
-    """The cells below the header, by line. If the header has several rows, so have the columns' labels.
-
-    `rows_are_whole` says that the format writes even the empty cells at the end of a row.
-    """
-    rows = _without_comments(_filled(numbered, name))
-    if not rows:
-        raise InputError(f"{name} is empty")
-    if rows_are_whole:
-        _name_row_labels(rows, name)
-    width = max(map(len, rows.values()))
-    grid = np.array([row + [""] * (width - len(row)) for row in rows.values()], dtype=object)
-    lines = np.array(list(rows))
-    cells = with_header_rows(grid[:, (grid != "").any(axis=0)], lines)
-    if cells is None:
-        cells = _with_header(grid, lines, name)
-    if rows_are_whole and len(cells):
-        _check_lengths(rows, cells.index, name)
-    return cells
-
-
-def _filled(numbered: Iterable[tuple[int, list[Any]]], name: str) -> Rows:
+def filled_rows(numbered: Iterable[tuple[int, list[Any]]], name: str) -> Rows:
+    """The rows that are neither empty nor comments."""
     rows = {}
     width = 0
     for line, row in numbered:
         if row.count("") < len(row):
             rows[line] = row
-            width = max(width, len(row))
-            check_size(len(rows), width, name)
+            if len(row) > width or line % 1000 == 0:
+                width = max(width, len(row))
+                check_size(len(rows), width, name)
+    check_size(len(rows), width, name)
+    rows = _without_comments(rows)
+    if not rows:
+        raise InputError(f"{name} is empty")
     return rows
+
+
+def as_grid(rows: Rows) -> np.ndarray:
+    """The rows as a rectangle; short ones end in empty cells."""
+    width = max(map(len, rows.values()))
+    return np.array([row + [""] * (width - len(row)) for row in rows.values()], dtype=object)
+
+
+def labelled_cells(rows: Rows, name: str, rows_are_whole: bool) -> pd.DataFrame:
+    """The cells below the header, by line. `rows_are_whole` says that even the empty cells at a row's end are there."""
+    if rows_are_whole:
+        rows = _with_named_row_labels(rows, name)
+    cells = _with_header(as_grid(rows), np.array(list(rows)), name)
+    if rows_are_whole and len(cells):
+        _check_lengths(rows, cells.index.tolist(), name)
+    return cells
 
 
 def _without_comments(rows: Rows) -> Rows:
@@ -70,16 +71,17 @@ def _is_comment(row: list[Any]) -> bool:
     return first.startswith("# ") or not any(row[1:])
 
 
-def _name_row_labels(rows: Rows, name: str) -> None:
+def _with_named_row_labels(rows: Rows, name: str) -> Rows:
     """R writes no cell of the header above the rows' names. Give the header that cell."""
     line, header = next(iter(rows.items()))
-    if len(header) < 2 or "" in header or any(is_named(cell, KNOWN_NAMES[Role.INSTANCE]) for cell in header):
-        return
+    if len(header) < 2 or "" in header or any(is_named(cell, _IDS) for cell in header):
+        return rows
     body = list(rows.values())[1:]
     is_one_short = all(len(row) == len(header) + 1 for row in body)
     if is_one_short and any(row[-1] for row in body) and any(map(is_number, body[0])):
         warn(f"{name}: the header on line {line} is one cell short, so the first column is taken for the rows' names")
-        header.insert(0, "")
+        return rows | {line: ["", *header]}
+    return rows
 
 
 def _with_header(grid: np.ndarray, lines: np.ndarray, name: str) -> pd.DataFrame:
@@ -109,7 +111,7 @@ def _header_position(grid: np.ndarray) -> int:
     return first if any(map(is_number, grid[complete])) else max(first, complete)
 
 
-def _check_lengths(rows: Rows, body: pd.Index, name: str) -> None:
+def _check_lengths(rows: Rows, body: list[int], name: str) -> None:
     """In a short row nothing tells which cell was left out, unless it ends in empty cells anyway."""
     header = rows[max(itertools.takewhile(lambda line: line < body[0], rows))]
     width = max(position for position, cell in enumerate(header, 1) if cell)

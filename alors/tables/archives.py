@@ -105,16 +105,21 @@ def _chosen_member(archive: zipfile.ZipFile, path: Path, wanted: str | None) -> 
 
 
 def _decompressed(path: Path, opener: Callable[..., Any]) -> bytes:
-    content = io.BytesIO()
+    """A large content is measured before any more of it is kept, so that the limit is met before memory runs out."""
     try:
         with opener(path) as file:
-            while block := file.read(_BLOCK_BYTES):
-                content.write(block)
-                if content.tell() > MAX_BYTES:
-                    raise InputError(f"{path} unpacks to too many bytes; the limit is {MAX_BYTES:,}")
+            content = file.read(min(_BLOCK_BYTES, MAX_BYTES + 1))
+            size = len(content)
+            while size <= MAX_BYTES and (block := file.read(_BLOCK_BYTES)):
+                size += len(block)
+            if size > MAX_BYTES:
+                raise InputError(f"{path} unpacks to too many bytes; the limit is {MAX_BYTES:,}")
+            if size == len(content):
+                return content
+            file.seek(0)
+            return file.read()
     except (*_DAMAGE, OSError) as error:
         raise InputError(f"{path} cannot be unpacked: {error}") from error
-    return content.getvalue()
 
 
 def read_bytes(file: Entry) -> bytes:
