@@ -103,7 +103,9 @@ def _with_limits(found: RunTable, cutoff: float | None) -> pd.DataFrame:
     ended = runs[(runs["status"] != "stopped") & (runs["value"].notna() | (runs["status"] != ""))]
     stopped = runs[runs["status"] == "stopped"].groupby(["instance", "algorithm"])["limit"].max()
     limits: dict[str, dict[str, float]] = {}
-    for (instance, algorithm), limit in stopped.drop(ended.set_index(["instance", "algorithm"]).index, errors="ignore").items():
+    for (instance, algorithm), limit in stopped.drop(
+        ended.set_index(["instance", "algorithm"]).index, errors="ignore"
+    ).items():
         limits.setdefault(instance, {})[algorithm] = limit
         performance.at[instance, algorithm] = np.inf
     if limits:

@@ -12,7 +12,7 @@ from alors.errors import InputError
 from alors.portfolios.file import JOURNAL_SUFFIX, is_portfolio, read_portfolio
 from alors.running.units import parse_time
 from alors.support.files import writable
-from alors.tables.table import is_csv
+from alors.tables.files import is_csv
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 seed_option = click.option(

@@ -60,7 +60,9 @@ class Table:
     def __post_init__(self) -> None:
         names = self.cells.columns
         if names.has_duplicates:
-            raise InputError(f"{self.name} has more than one column named {listing(names[names.duplicated()].unique())}")
+            raise InputError(
+                f"{self.name} has more than one column named {listing(names[names.duplicated()].unique())}"
+            )
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._columns:

@@ -9,11 +9,11 @@ import pandas as pd
 from alors.data.frames import as_ids
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing, require_known, warn
+from alors.tables.files import Source
+from alors.tables.table import Table, read_table
 from aslib_loaders.assembly import one_row_each
 from aslib_loaders.openml import client
 from aslib_loaders.openml.facts import is_maximised, paper_features
-from alors.tables.files import Source
-from alors.tables.table import Table, read_table
 
 Per = Literal["flow", "setup"]
 

@@ -47,7 +47,9 @@ def read_feature_table(
 def feature_roles(table: Table, key: Role = Role.INSTANCE, roles: Roles | None = None) -> Roles:
     """A role for every column of a table whose rows are named by `key`, an instance or an algorithm."""
     given = given_roles(table, roles or {})
-    found = {column: role for column, role in given.items() if role in (key, Role.REPETITION, Role.FEATURE, Role.IGNORE)}
+    found = {
+        column: role for column, role in given.items() if role in (key, Role.REPETITION, Role.FEATURE, Role.IGNORE)
+    }
     found |= dict.fromkeys(columns_with(given, Role.VALUE), Role.IGNORE)
     if key not in found.values():
         found[key_column(table, found, KNOWN_NAMES[key])] = key

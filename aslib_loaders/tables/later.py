@@ -77,7 +77,7 @@ def _is_same(name: str, measure: str, reading: Reading) -> bool:
         is_general = is_named(name, _ANY_TIME) or is_named(measure, _ANY_TIME, _ANY_MEASURE)
         return is_time and is_general
     is_contrary = usually_maximised(name) is (not reading.maximize)
-    return (is_named(measure, _ANY_MEASURE) and not is_contrary) or is_named(name, _ANY_TIME) and names_time(measure)
+    return (is_named(measure, _ANY_MEASURE) and not is_contrary) or (is_named(name, _ANY_TIME) and names_time(measure))
 
 
 def _ask_about_unit(found: RunTable, earlier: Reading) -> None:
@@ -103,7 +103,9 @@ def _ask_about_names(found: RunTable, given: Reading, earlier: Reading, algorith
     if len(parts) < 2 or not known.isdisjoint(found.names("algorithm")):
         return
     bases = [column for column in parts if not known.isdisjoint(found.table[column].distinct)]
-    further = [name for name in parts if name not in (*bases, *given.roles, *earlier.name_parts.get(Role.ALGORITHM, []))]
+    further = [
+        name for name in parts if name not in (*bases, *given.roles, *earlier.name_parts.get(Role.ALGORITHM, []))
+    ]
     if bases and further:
         found.table.ask(
             f"the model knows these algorithms without {listing(further)}",

@@ -39,7 +39,10 @@ def without_leaks(
     if are_columns and len(namesakes) < values.notna().any().sum():
         for name in (name for name in namesakes.values() if name not in declared):
             answers = {"it describes the instances": "feature", "it is an algorithm": "value"}
-            table.ask(f"{name!r} is a column of the runs too", {said: {"roles": {name: role}} for said, role in answers.items()})
+            table.ask(
+                f"{name!r} is a column of the runs too",
+                {said: {"roles": {name: role}} for said, role in answers.items()},
+            )
     numbers = shared[[name for name in open_features if name not in leaks]].select_dtypes(float)
     for name, algorithm in _copies(numbers, values).items():
         _ask_about_copy(table, name, algorithm, are_columns)

@@ -39,7 +39,9 @@ class _Verdicts:
     unknown: np.ndarray
 
 
-def read_outcomes(table: Table, reading: Reading, value: np.ndarray, status: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def read_outcomes(
+    table: Table, reading: Reading, value: np.ndarray, status: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Each row's status and answer, given the `value` and `status` that its cell of the measure has."""
     expected = _expected_answers(table, reading)
     answer = np.full(len(status), None, object)
@@ -102,10 +104,15 @@ def _usual_meanings(column: Column, reading: Reading) -> list[Meaning | None]:
     meanings = [_status_meaning(cell, column.is_boolean) for cell in column.distinct]
     if role == Role.CHECK:
         return [found and _checked(found, cell) for found, cell in zip(meanings, column.distinct, strict=True)]
-    if all(found and found.status == Status.OK for found, cell in zip(meanings, column.distinct, strict=True) if word(cell)):
+    if all(
+        found and found.status == Status.OK for found, cell in zip(meanings, column.distinct, strict=True) if word(cell)
+    ):
         # Where only successes are written, a blank may be all that tells of a failure.
         is_sole_sign = bool(column.sample) and len(reading.columns(Role.STATUS, Role.ANSWER, Role.FAILURE)) == 1
-        return [None if is_sole_sign and not word(cell) else found for found, cell in zip(meanings, column.distinct, strict=True)]
+        return [
+            None if is_sole_sign and not word(cell) else found
+            for found, cell in zip(meanings, column.distinct, strict=True)
+        ]
     return meanings
 
 

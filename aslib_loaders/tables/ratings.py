@@ -72,7 +72,9 @@ def _by_pair(table: Table, columns: dict[str, str]) -> pd.DataFrame:
         raise InputError(f"{table.name} has no number in the column {empty.idxmax()!r}")
     gaps = values.isna().any(axis=1)
     if gaps.any():
-        warn(f"{table.name}: rows that lack a value are left out ({gaps.sum():,}, from {table.row_noun} {gaps.idxmax()})")
+        warn(
+            f"{table.name}: rows that lack a value are left out ({gaps.sum():,}, from {table.row_noun} {gaps.idxmax()})"
+        )
     return values.assign(**ids)[~gaps]
 
 

@@ -115,7 +115,11 @@ def _written_instances(proposal: Proposal) -> pd.Index:
 def _without_ignored_rows(table: Table, reading: Reading, instances: pd.Categorical) -> tuple[Table, pd.Categorical]:
     """They go before their cells are read, since a row of totals may hold anything."""
     kept = ~instances.isin([name for name, role in reading.row_roles.items() if role == Role.IGNORE])
-    return (table, instances) if kept.all() else (table.with_cells(table.cells[kept]), instances[kept].remove_unused_categories())
+    return (
+        (table, instances)
+        if kept.all()
+        else (table.with_cells(table.cells[kept]), instances[kept].remove_unused_categories())
+    )
 
 
 def _long_runs(table: Table, reading: Reading) -> pd.DataFrame:
@@ -137,7 +141,9 @@ def _wide_runs(table: Table, reading: Reading) -> pd.DataFrame:
     value, status = read_values(table, reading)
     row, column = np.nonzero(_cells_to_keep(~np.isnan(value) | (status != UNSTATED)))
     algorithm = pd.Categorical.from_codes(column, pd.Index(reading.columns(Role.VALUE), dtype=str))
-    return pd.DataFrame({"row": row, "algorithm": algorithm, "value": value[row, column], "status": status[row, column]})
+    return pd.DataFrame(
+        {"row": row, "algorithm": algorithm, "value": value[row, column], "status": status[row, column]}
+    )
 
 
 def _cells_to_keep(filled: np.ndarray) -> np.ndarray:
@@ -163,4 +169,6 @@ def _without_pending(found: RunTable) -> RunTable:
     runs = found.runs
     pending = runs["status"] == NOT_RUN
     found.note_runs(pending, "have no final value, and count as never run")
-    return found.with_runs(runs.assign(value=runs["value"].mask(pending), status=runs["status"].mask(pending, UNSTATED)))
+    return found.with_runs(
+        runs.assign(value=runs["value"].mask(pending), status=runs["status"].mask(pending, UNSTATED))
+    )

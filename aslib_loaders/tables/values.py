@@ -76,6 +76,9 @@ def _read_text(table: Table, reading: Reading, column: str, row: int) -> tuple[f
         table.refuse_number(row, column)
     table.ask(
         f"on {table.place(row)}, {cell!r} in the column {column!r} is not a number",
-        {said: {"words": {cell: word}} for said, word in {"the run failed": "failed", "it was never made": "never-run"}.items()},
+        {
+            said: {"words": {cell: word}}
+            for said, word in {"the run failed": "failed", "it was never made": "never-run"}.items()
+        },
     )
     return np.nan, False, Status.OTHER

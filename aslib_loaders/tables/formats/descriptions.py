@@ -15,7 +15,9 @@ _SIZES = (
     "vars|variables|clauses|literals|constraints|nodes|vertices|edges|arcs|rows|cols|columns|nonzeros|nnz|jobs|"
     "machines|cities|customers|items|samples|features|attributes|classes|bytes|lines|dim|dimensions?|threads|cores"
 )
-_SIZE = re.compile(rf"((n|nb|no|nr|num|number|total) ?(of )?)?({_SIZES})( count)?|((file|instance|problem|input) ?)?size")
+_SIZE = re.compile(
+    rf"((n|nb|no|nr|num|number|total) ?(of )?)?({_SIZES})( count)?|((file|instance|problem|input) ?)?size"
+)
 _LIKE_A_SIZE = re.compile(r"(n|nb|num|number|is|has) \D+|.+ (count|size|density|ratio)")
 _OTHER_MEASURES = TIMES + names(
     "memory, feature time, feature cost, density, ratio, difficulty, hardness, length, weight, rank, optimum, "

@@ -65,7 +65,7 @@ def ending_roles(table: Table, roles: Roles, declared: Roles) -> Roles:
 
 def _role_by_cells(table: Table, roles: Roles, name: str) -> Role | None:
     column = table[name]
-    if len(column.distinct) > _MOST_STATUS_WORDS or names_stamp(name) and not _holds_statuses(column):
+    if len(column.distinct) > _MOST_STATUS_WORDS or (names_stamp(name) and not _holds_statuses(column)):
         return None
     if column.is_boolean:
         is_flag = column.is_text or len(table) >= _ENOUGH_ROWS
@@ -101,7 +101,7 @@ def _confirmed_role(table: Table, roles: Roles, name: str) -> Role:
         return roles[name]
     is_unknown = not any(map(meaning, column.sample))
     is_constant = len(column.distinct) == 1 and len(table) >= _ENOUGH_ROWS
-    if is_unknown and (is_constant or _describes_instance(table, roles, name) and not is_named(name, ("status",))):
+    if is_unknown and (is_constant or (_describes_instance(table, roles, name) and not is_named(name, ("status",)))):
         return Role.IGNORE
     if column.is_whole and any(map(names_penalised_time, columns_with(roles, Role.VALUE))):
         return Role.IGNORE  # The measure already has the penalty of a failure.

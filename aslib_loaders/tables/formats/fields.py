@@ -63,7 +63,9 @@ def _measured_fields(table: Table, columns: list[str]) -> Fields:
     if set(algorithms) <= set(columns):
         by_field[_VALUE] = {algorithm: algorithm for algorithm in algorithms}
     common = [field for field in by_field if set(algorithms) <= set(by_field[field])]
-    known = [field for field in common if field in measures or field == _VALUE or _ending(table, by_field[field], field)]
+    known = [
+        field for field in common if field in measures or field == _VALUE or _ending(table, by_field[field], field)
+    ]
     if len(algorithms) < 2 or len(known) < 2:
         return {}
     return {algorithm: {field: by_field[field][algorithm] for field in common} for algorithm in algorithms}

@@ -77,7 +77,9 @@ def _instance_column(table: Table, roles: Roles) -> list[str]:
     candidates = texts or [column for column in labels if column and table[column].is_whole and len(table) > 1]
     if not candidates:
         raise InputError(f"{table.name} {fault}")
-    table.ask(f"it {fault}", {f"{name!r} names the instances": {"roles": {name: "instance"}} for name in candidates[:5]})
+    table.ask(
+        f"it {fault}", {f"{name!r} names the instances": {"roles": {name: "instance"}} for name in candidates[:5]}
+    )
     return candidates[:1]
 
 

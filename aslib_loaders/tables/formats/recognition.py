@@ -90,7 +90,7 @@ def starts_with_run(content: Content) -> bool:
     if is_known or first[0] == "" or len(first) != len(second) or not any(map(is_number, first[1:])):
         return False
     pairs = [pair for pair in zip(first, second, strict=True) if not any(map(is_missing, pair))]
-    return all(is_value(above) and is_value(below) or is_number(above) == is_number(below) for above, below in pairs)
+    return all((is_value(above) and is_value(below)) or is_number(above) == is_number(below) for above, below in pairs)
 
 
 def _usual_header(row: list[object]) -> list[str]:

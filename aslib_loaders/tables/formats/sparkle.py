@@ -1,13 +1,13 @@
 """Sparkle's performance table. It has a row for each objective, instance and run, and lists configurations at its end:
 
-    Solver,,,alder,alder
-    Configuration,,,Default,Default
-    Meta,,,Value,Seed
-    Objective,Instance,Run,,
-    PAR10,p1,1,4.5,11
+Solver,,,alder,alder
+Configuration,,,Default,Default
+Meta,,,Value,Seed
+Objective,Instance,Run,,
+PAR10,p1,1,4.5,11
 
-    $Solver,configuration_id,Configuration
-    $alder,Default,{}
+$Solver,configuration_id,Configuration
+$alder,Default,{}
 """
 
 import ast

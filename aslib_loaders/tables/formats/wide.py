@@ -125,7 +125,9 @@ def _ask_whether_long(table: Table, roles: Roles) -> None:
     if texts and (any(is_named(column, KNOWN_NAMES[Role.VALUE]) for column in numbers) or has_repeats):
         if any(map(names_measure, numbers)) or len(numbers) == 1:
             unsure = [column for column in instance if column and not is_named(column, KNOWN_NAMES[Role.INSTANCE])]
-            answers = {f"{name!r} names the algorithms": {"roles": {name: "algorithm"}} for name in [*texts[:5], *unsure]}
+            answers = {
+                f"{name!r} names the algorithms": {"roles": {name: "algorithm"}} for name in [*texts[:5], *unsure]
+            }
             table.ask(
                 f"{listing(texts)} holds text, and without a column 'algorithm', each column is one algorithm",
                 answers | {"that is so": {"roles": dict.fromkeys(texts, "ignore")}},

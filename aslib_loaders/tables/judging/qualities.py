@@ -26,7 +26,9 @@ def as_qualities(found: RunTable) -> RunTable:
         _ask_for_cutoff(found)
         found = found.with_reading(maximize=_evident_direction(found))
     elif usually_maximised(found.reading.measure) is (not found.reading.maximize):
-        found.table.note(f"{'higher' if found.reading.maximize else 'lower'} {found.reading.measure!r} counts as better")
+        found.table.note(
+            f"{'higher' if found.reading.maximize else 'lower'} {found.reading.measure!r} counts as better"
+        )
     found = _with_failed_values_settled(_in_one_direction(found))
     found.note_runs(found.runs["status"] == Status.STOPPED, "were stopped, which tells nothing of a quality")
     return found.with_runs(found.runs.assign(limit=np.nan))
@@ -111,7 +113,9 @@ def _in_one_direction(found: RunTable) -> RunTable:
     signs = {name: _sign(name, runs["value"][runs["metric"] == name], bool(reading.maximize)) for name in metrics}
     signs |= reading.metrics
     if negated := [name for name in metrics if signs[name] < 0]:
-        found.table.note(f"{listing(negated)} is negated, so that {'higher' if reading.maximize else 'lower'} is better")
+        found.table.note(
+            f"{listing(negated)} is negated, so that {'higher' if reading.maximize else 'lower'} is better"
+        )
     is_relative = len(metrics) > 1 if reading.relative is None else reading.relative
     if is_relative and reading.relative is None:
         found.table.note(

@@ -45,7 +45,8 @@ def _explain(found: RunTable, repeated: pd.Series) -> None:
         meanings = {"it is part of the algorithm's name": "algorithm"} if found.reading.is_long else {}
         meanings |= {"it is part of the instance's name": "instance", "the runs are repetitions": "repetition"}
         table.ask(
-            f"{example}, which differ in {column!r}", {said: {"roles": {column: role}} for said, role in meanings.items()}
+            f"{example}, which differ in {column!r}",
+            {said: {"roles": {column: role}} for said, role in meanings.items()},
         )
     numbers = found.reading.columns(Role.REPETITION)
     if numbers and not telling and not found.reading.ignored:

@@ -121,7 +121,13 @@ def _summary_instances(found: RunTable) -> Iterator[str]:
     last = others.iloc[-1]
     if len(others) > _FEW_ROWS and last.nunique() > 1 and (last % 1 > 0).any() and _is_open(found, last.name):
         if sums_up(last.to_numpy(), others.iloc[:-1], ("sum", "mean"), 1e-3) and _is_varied(others):
-            _ask(found, last.name, "is the last row, and equals the sum or mean of the others", "an instance", Role.INSTANCE)
+            _ask(
+                found,
+                last.name,
+                "is the last row, and equals the sum or mean of the others",
+                "an instance",
+                Role.INSTANCE,
+            )
             yield last.name
 
 
@@ -146,4 +152,6 @@ def _without(found: RunTable, key: str, names: list[str]) -> RunTable:
     runs[key] = runs[key].cat.reorder_categories(order)
     is_column = key == "algorithm" and not found.reading.is_long
     field = "roles" if is_column else "row_roles"
-    return found.with_runs(runs).with_reading(**{field: getattr(found.reading, field) | dict.fromkeys(names, Role.IGNORE)})
+    return found.with_runs(runs).with_reading(
+        **{field: getattr(found.reading, field) | dict.fromkeys(names, Role.IGNORE)}
+    )

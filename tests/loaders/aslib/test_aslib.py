@@ -8,7 +8,8 @@ import pytest
 from loader_support import DESCRIPTION, FILES, RUNS, arff, assert_same, runs_file, write_folder
 
 from alors import DataWarning, FeatureStep, InputError
-from aslib_loaders import archives, load_aslib, load_example, load_features
+from alors.tables import archives
+from aslib_loaders import load_aslib, load_example, load_features
 from aslib_loaders.aslib.catalogue import example_path
 
 pytestmark = pytest.mark.filterwarnings("error::alors.DataWarning")

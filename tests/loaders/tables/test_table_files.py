@@ -16,7 +16,8 @@ from hypothesis import strategies as st
 from alors import DataWarning, InputError
 from alors.data import frames
 from alors.support.text import write_table
-from aslib_loaders import archives, load_features, load_runs, load_tables
+from alors.tables import archives
+from aslib_loaders import load_features, load_runs, load_tables
 
 pytestmark = pytest.mark.filterwarnings("error::alors.DataWarning")
 
