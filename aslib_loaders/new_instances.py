@@ -48,15 +48,29 @@ def load_features(
     """
     if isinstance(source, pd.DataFrame) or not is_aslib(source):
         given = Reading.stated(roles=roles, decimal=decimal).roles
-        table = read_feature_table(source, sheet=sheet, decimal=decimal, roles=given)
-        given = {table.require(name): role for name, role in given.items()}
-        return read_features(table, feature_roles(table, roles=given), categorical=categorical)
+        with inquiry() as asked:
+            table = read_feature_table(source, sheet=sheet, decimal=decimal, inquiry=asked, roles=given)
+            given = {table.require(name): role for name, role in given.items()}
+            return read_features(table, feature_roles(table, roles=given), categorical=categorical)
     if roles or sheet:
         raise InputError(f"{source} is an ASlib scenario, which has no roles or sheets to choose")
     from aslib_loaders.aslib.reader import aslib_features  # It imports YAML, which a table does not need.
 
     is_example = source == "example" and not os.path.exists(source)
     return aslib_features(example_path() if is_example else source)
+
+
+def features_like(
+    source: Source, reading: Mapping[str, Any] | None, categorical: Collection[str], **options: Any
+) -> pd.DataFrame:
+    """The features of more instances for a model, read as its own were. See `runs_like`."""
+    if not isinstance(source, pd.DataFrame) and is_aslib(source):
+        return load_features(source)
+    earlier, given = Reading.from_json(reading or {}), Reading.stated(**options)
+    with inquiry() as asked:
+        table = read_feature_table(source, decimal=given.decimal or earlier.decimal, inquiry=asked, roles=given.roles)
+        roles = feature_roles(table, roles=earlier.feature_roles | given.roles)
+        return read_features(table, roles, categorical=categorical)
 
 
 def load_runs(source: Source, *, sheet: str | None = None, **options: Any) -> pd.DataFrame:
@@ -103,9 +117,8 @@ def _with_limits(found: RunTable, cutoff: float | None) -> pd.DataFrame:
     ended = runs[(runs["status"] != "stopped") & (runs["value"].notna() | (runs["status"] != ""))]
     stopped = runs[runs["status"] == "stopped"].groupby(["instance", "algorithm"])["limit"].max()
     limits: dict[str, dict[str, float]] = {}
-    for (instance, algorithm), limit in stopped.drop(
-        ended.set_index(["instance", "algorithm"]).index, errors="ignore"
-    ).items():
+    stopped = stopped.drop(ended.set_index(["instance", "algorithm"]).index, errors="ignore")
+    for (instance, algorithm), limit in stopped.items():
         limits.setdefault(instance, {})[algorithm] = limit
         performance.at[instance, algorithm] = np.inf
     if limits:
@@ -119,6 +132,7 @@ def runs_like(
     measure: str,
     reading: Mapping[str, Any] | None = None,
     algorithms: Collection[str] = (),
+    sheet: str | None = None,
     **options: Any,
 ) -> Scenario | None:
     """More runs for a model, read as its own were; or None if the table is only a header.
@@ -130,13 +144,13 @@ def runs_like(
         Those of the model. A table of another measure is refused.
     reading : mapping, optional
         The model's `source["reading"]`, if it learnt from a table.
-    **options
+    sheet, **options
         As in `load_runs`. They come before the model's reading.
     """
     earlier = Reading.from_json(reading or {"measure": measure})
     given = Reading.stated(**options)
     with inquiry() as asked:
-        found = stated_runs(source, None, inherited(given, earlier, objective, algorithms), asked)
+        found = stated_runs(source, sheet, inherited(given, earlier, objective, algorithms), asked)
         if found.runs.empty:
             return None
         ask_about_differences(found, given, earlier, algorithms)

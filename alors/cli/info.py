@@ -1,8 +1,8 @@
 """alors info"""
 
-import functools
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -12,28 +12,18 @@ import pandas as pd
 from alors.cli.model_info import or_model
 from alors.cli.options import json_option
 from alors.cli.output import echo_json
-from alors.cli.source import source_options
+from alors.cli.reading_info import reading_paragraphs
+from alors.cli.source import load_source, unread_source_options
 from alors.data.objective import Objective
 from alors.data.runs import Status
 from alors.data.scenario import Scenario
 from alors.errors import DataWarning, listing
+from alors.tables.questions import AmbiguousTable, Question
 from aslib_loaders import aslib_names
-from aslib_loaders.tables.names import Role
 
 _SHOWN_ROWS = 40
-_SHOWN_COLUMNS = 8
+_PROVISIONAL = "To answer, since the figures above are provisional, and every other command stops here:"
 _ENOUGH_RUNS = 10  # Fewer may all be short by chance.
-
-
-def _with_warnings(command: Callable[..., None]) -> Callable[..., None]:
-    """Hold back what the loader warns of, since here it is part of the result; the command receives `caught`."""
-
-    @functools.wraps(command)
-    def wrapped(**options: Any) -> None:
-        with warnings.catch_warnings(record=True) as caught:
-            command(caught=caught, **options)
-
-    return wrapped
 
 
 def _list_names(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -44,35 +34,52 @@ def _list_names(context: click.Context, _: click.Parameter, wanted: bool) -> Non
 
 @click.command()
 @or_model
-@_with_warnings
-@source_options
+@unread_source_options
 @json_option
 @click.option(
     "--list", is_flag=True, is_eager=True, expose_value=False, callback=_list_names, help="List ASlib's names and exit."
 )
-def info(scenario: Scenario, caught: list[warnings.WarningMessage], as_json: bool) -> None:
-    """Show what is in SOURCE, and what is wrong with it."""
+def info(source: str, given: dict[str, Any], as_json: bool) -> None:
+    """Show what is in SOURCE, how it is read, and what is wrong with it."""
+    with warnings.catch_warnings(record=True) as caught:  # Here they are part of the result.
+        scenario, questions = _provisional(source, given)
     problems = [str(warning.message) for warning in caught if warning.category is DataWarning]
     problems += _problems(scenario)
     facts = _facts(scenario)
     tables = {"by_algorithm": _algorithms(scenario), "feature_steps": _steps(scenario)}
     if as_json:
-        return echo_json(facts | tables | {"roles": dict(scenario.column_roles), "problems": problems})
-    click.echo(_summary(facts, scenario.objective))
-    for table, roles in scenario.column_roles.items():
-        click.echo(f"\nColumns of the {table}:\n{_columns_by_role(roles)}")
-    for rows in tables.values():
-        if not rows.empty:
-            text = rows.to_string(index=False, max_rows=_SHOWN_ROWS, float_format="{:.5g}".format, na_rep="-")
-            click.echo(f"\n{text}")
-    click.echo("\nTo note:\n" + "\n".join(f"- {text}" for text in problems) if problems else "\nNothing looks wrong.")
+        reading = {"roles": dict(scenario.column_roles), "reading": scenario.source.get("reading")}
+        doubts = {"questions": list(map(asdict, questions)), "problems": [*map(str, questions), *problems]}
+        return echo_json(facts | tables | reading | doubts)
+    parts = [_summary(facts, scenario.objective), *reading_paragraphs(scenario), *map(_table_text, tables.values())]
+    if problems:
+        parts.append("To note:\n" + "\n".join(f"- {text}" for text in problems))
+    if questions:
+        parts.append("\n".join([_PROVISIONAL, *(f"- {question}" for question in questions)]))
+    click.echo("\n\n".join(filter(None, parts)) + ("" if problems or questions else "\n\nNothing looks wrong."))
+
+
+def _provisional(source: str, given: dict[str, Any]) -> tuple[Scenario, list[Question]]:
+    """The scenario, even if its tables leave questions open."""
+    try:
+        return load_source(source, given), []
+    except AmbiguousTable as doubt:
+        if doubt.scenario is None:
+            raise
+        return doubt.scenario, doubt.questions
+
+
+def _table_text(rows: pd.DataFrame) -> str:
+    if rows.empty:
+        return ""
+    return rows.to_string(index=False, max_rows=_SHOWN_ROWS, float_format="{:.5g}".format, na_rep="-")
 
 
 def _facts(scenario: Scenario) -> dict[str, Any]:
     values = scenario.performance.to_numpy()
     described = scenario.algorithm_features
     return {
-        **{name: getattr(scenario, name) for name in ("name", "measure", "maximize", "cutoff")},
+        **{name: getattr(scenario, name) for name in ("name", "measure", "maximize", "relative", "cutoff")},
         "par": scenario.par if scenario.objective.is_runtime else None,
         "instances": len(scenario.instances),
         "algorithms": len(scenario.algorithms),
@@ -102,6 +109,7 @@ def _failures_by_kind(scenario: Scenario) -> dict[str, int]:
 
 def _summary(facts: dict[str, Any], objective: Objective) -> str:
     goal = "higher is better" if objective.maximize else "lower is better"
+    goal += ", relative to each instance's best" * objective.relative
     if objective.is_runtime:
         goal = f"cutoff {objective.cutoff:g}, means are {objective.score_name}"
     stopped = "{stopped:,} stopped early, " if facts["stopped"] else ""
@@ -131,17 +139,6 @@ def _features_line(facts: dict[str, Any]) -> str:
     return line
 
 
-def _columns_by_role(roles: Mapping[str, str]) -> str:
-    """A line for each role. Values and features can be thousands, but every other column is named."""
-    lines = []
-    for role in Role:
-        columns = [column for column in roles if roles[column] == role]
-        most = _SHOWN_COLUMNS if role in (Role.VALUE, Role.FEATURE) else len(columns)
-        if columns:
-            lines.append(f"  {role:<12}{listing(columns, most)}")
-    return "\n".join(lines)
-
-
 def _algorithms(scenario: Scenario) -> pd.DataFrame:
     loss = scenario.loss
     failed = _failed(scenario)
@@ -157,12 +154,13 @@ def _algorithms(scenario: Scenario) -> pd.DataFrame:
 
 
 def _steps(scenario: Scenario) -> pd.DataFrame:
+    has_costs = scenario.feature_costs.any(axis=None)
     return pd.DataFrame(
         {
             "step": name,
             "features": len(step.provides),
             "default": name in scenario.default_steps,
-            "mean_cost": scenario.feature_costs[name].mean(),
+            "mean_cost": scenario.feature_costs[name].mean() if has_costs else np.nan,
             "presolves": scenario.presolved[name].sum(),
             "requires": ", ".join(step.requires),
         }

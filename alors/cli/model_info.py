@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from alors.cli.output import echo_json, objective
+from alors.cli.reading_info import reading_paragraphs
 from alors.data.configurations import as_words, changes_from_defaults
 from alors.errors import InputError, listing
 from alors.inference.model_file import is_model
@@ -50,6 +51,8 @@ def _show(path: str, as_json: bool) -> None:
         "Without features": facts["plan_without_features"],
     }
     click.echo("\n".join(f"{label:<18}{text}" for label, text in lines.items()))
+    for paragraph in reading_paragraphs(trained):
+        click.echo(f"\n{paragraph}")
     if changes := facts["changes_from_defaults"]:
         click.echo("\nThe configurations differ from their defaults in:")
         width = max(map(len, changes))
@@ -66,6 +69,7 @@ def _facts(model: "Alors") -> dict[str, Any]:
         "runs": len(trained.runs),
         "never_run": trained.performance.isna().to_numpy().sum(),
         "algorithm_names": list(model.algorithms_),
+        "reading": trained.source.get("reading"),
         "configurations": trained.configurations,
         "changes_from_defaults": changes_from_defaults(trained.configurations, trained.source),
         "feature_steps": model.feature_steps_,

@@ -4,7 +4,7 @@ import functools
 import inspect
 import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -12,28 +12,27 @@ import click
 from alors.cli.exclude import exclude_option
 from alors.cli.file_kinds import MODEL, PORTFOLIO, expecting
 from alors.cli.options import Seconds
+from alors.cli.reading import READING_OPTIONS, gathered_options, only
 from alors.data.scenario import Scenario
 from alors.errors import InputError
 from alors.inference.model_file import is_model
 from alors.portfolios.file import is_portfolio
 from alors.support.exclusion import excluded
+from alors.tables.numbers import is_number
 from aslib_loaders import add_features, load_aslib, load_openml, load_openml_export, load_portfolio, load_tables
 from aslib_loaders.aslib.catalogue import example_path, is_aslib
-from aslib_loaders.tables.names import Role
 
 SOURCE_HELP = """SOURCE is 'example'; an ASlib folder, zip or name; a table of runs (CSV, Excel, Parquet, ARFF);
 a portfolio file (.toml); openml:suite/ID, openml:study/ID or openml:tasks/ID,ID,...;
 or openml:FILE for exported evaluations."""
 
 
-def _parsed_roles(_: click.Context, __: click.Parameter, settings: tuple[str, ...]) -> dict[str, str] | None:
-    roles = {}
-    for setting in settings:
-        column, equals, role = setting.rpartition("=")
-        if not equals:
-            raise click.BadParameter(f"{setting!r} is not COLUMN=ROLE, such as depth=ignore")
-        roles[column] = role.strip().lower()
-    return roles or None
+class _Cutoff(Seconds):
+    """A time with its unit stays text, since a plain number is in the unit of the table."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        return seconds if is_number(value) else f"{seconds:f}s"
 
 
 # Each is a keyword of the loaders that take it, and None unless the user gives it.
@@ -43,19 +42,12 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "callback": expecting("a table of features"),
         "help": "Table of the instances' features, which join any that SOURCE has.",
     },
-    "cutoff": {"metavar": "TIME", "type": Seconds(), "help": "Time limit of the runs, such as 3600 or 1h."},
-    "maximize": {"is_flag": True, "help": "Whether higher or lower values are better; a table's default is lower."},
+    "cutoff": {"metavar": "TIME", "type": _Cutoff(), "help": "Time limit of the runs, such as 3600 or 1h."},
+    "maximize": {"is_flag": True, "help": "Whether higher or lower values are better."},
+    "relative": {"is_flag": True, "help": "Whether a quality counts relative to its instance's best known one."},
     "par": {"metavar": "K", "type": click.FloatRange(1), "help": "A failure costs K cutoffs.  [default: 10]"},
-    "measure": {"metavar": "NAME", "help": "Performance measure, where the source has several."},
-    "role": {
-        "metavar": "COLUMN=ROLE",
-        "multiple": True,
-        "callback": _parsed_roles,
-        "help": f"What a table's column means; may be repeated. Roles: {', '.join(Role)}.",
-    },
-    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook, or member of a zip, that holds the runs."},
+    **READING_OPTIONS,
     "feature_sheet": {"metavar": "NAME", "help": "The same for --features."},
-    "blank_timeouts": {"is_flag": True, "help": "Read a table's blank cells as timeouts, not as never run."},
     "algorithm_features": {"metavar": "FILE", "help": "Table of the algorithms' features."},
     "feature_costs": {"metavar": "FILE", "help": "Table of the time that each instance's features took."},
     "groups": {"metavar": "COLUMN", "help": "Column of --features with each instance's family, kept in one fold."},
@@ -66,7 +58,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "all_qualities": {"is_flag": True, "help": "OpenML: use all qualities as features, not the paper's 11."},
 }
 _OF_OPENML = ["measure", "maximize", "per", "all_qualities"]
-_OF_ADDED_FEATURES = ["feature_costs", "feature_sheet", "role", "features"]
+_OF_ADDED_FEATURES = ["feature_costs", "feature_sheet", "roles", "decimal", "features"]
 _OF_TABLES = _OPTIONS.keys() - {"flows", "setups", "per", "all_qualities"}
 
 
@@ -84,21 +76,12 @@ def unread_source_options(command: Callable[..., None]) -> Callable[..., None]:
     """The same for a command that reads SOURCE itself; it receives `source`, and the options that were `given`."""
 
     @functools.wraps(command)
-    def wrapped(**options: Any) -> None:
-        given = {name: value for name in _OPTIONS if (value := options.pop(f"source_{name}")) is not None}
-        if exclude := options.pop("exclude"):
-            given["exclude"] = exclude
-        command(given=given, **options)
+    def wrapped(given: dict[str, Any], exclude: tuple[str, ...], **options: Any) -> None:
+        command(given=given | ({"exclude": exclude} if exclude else {}), **options)
 
     wrapped.__doc__ = f"{inspect.getdoc(command)}\n\n{SOURCE_HELP}"
-    decorated: Callable[..., None] = exclude_option(wrapped)
-    for name, settings in reversed(_OPTIONS.items()):
-        decorated = click.option(_flag(name), f"source_{name}", default=None, **settings)(decorated)
+    decorated = gathered_options(_OPTIONS)(exclude_option(wrapped))
     return click.argument("source", callback=expecting("a source of runs", PORTFOLIO, MODEL))(decorated)
-
-
-def _flag(name: str) -> str:
-    return "--maximize/--minimize" if name == "maximize" else f"--{name.replace('_', '-')}"
 
 
 def load_source(source: str, given: dict[str, Any]) -> Scenario:
@@ -107,8 +90,7 @@ def load_source(source: str, given: dict[str, Any]) -> Scenario:
     added = {name: given.pop(name) for name in _OF_ADDED_FEATURES if name in given and _adds_features(source, given)}
     scenario = _read_source(source, given)
     if added:
-        roles, sheet = added.pop("role", None), added.pop("feature_sheet", None)
-        scenario = add_features(scenario, roles=roles, sheet=sheet, **added)
+        scenario = add_features(scenario, sheet=added.pop("feature_sheet", None), **added)
     if exclude:
         kept = scenario.algorithms.difference(excluded(scenario.algorithms, exclude), sort=False)
         scenario = scenario.with_runs(scenario.runs.reindexed(scenario.instances, kept))
@@ -134,7 +116,7 @@ def _read_source(source: str, given: dict[str, Any]) -> Scenario:
         return load_portfolio(source)
     if not is_aslib(source):
         only(given, _OF_TABLES, "a table of runs")
-        return load_tables(source, folds=given.pop("fold_column", None), roles=given.pop("role", None), **given)
+        return load_tables(source, folds=given.pop("fold_column", None), **given)
     return load_aslib(source, **only(given, ["measure"], "an ASlib scenario"))
 
 
@@ -150,9 +132,3 @@ def _load_openml(source: str, given: dict[str, Any]) -> Scenario:
     for name in given.keys() & {"tasks", "flows", "setups"}:
         given[name] = given[name].replace(",", " ").split()
     return load_openml(**given)
-
-
-def only(given: dict[str, Any], allowed: Collection[str], kind: str) -> dict[str, Any]:
-    if foreign := [_flag(name) for name in given if name not in allowed]:
-        raise InputError(f"{', '.join(foreign)} cannot be used with {kind}")
-    return given

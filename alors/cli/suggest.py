@@ -11,7 +11,8 @@ from alors.cli.messages import note
 from alors.cli.model_input import load_advice, runs_option
 from alors.cli.options import Seconds, json_option, refuse_options, seed_option, table_option
 from alors.cli.output import give_rows, working
-from alors.cli.source import load_source, only, unread_source_options
+from alors.cli.reading import READING_OPTIONS, only
+from alors.cli.source import load_source, unread_source_options
 from alors.errors import InputError
 from alors.inference.model_file import is_model, load_model
 from aslib_loaders.tables.costs import read_run_costs
@@ -80,8 +81,8 @@ def _for_instances(
 ) -> pd.DataFrame:
     refuse_options(["seed"], "with a model, whose suggestions are not random")
     model = load_model(source)
-    only(given, ["features", "exclude"], "a model")
-    advice = load_advice(model, given.get("features"), runs, given.get("exclude", ()))
+    only(given, ["features", "exclude", *READING_OPTIONS], "a model")
+    advice = load_advice(model, given.pop("features", None), runs, given.pop("exclude", ()), given)
     algorithms = pd.Index(advice.model.names.given_algorithms)
     times = read_run_costs(costs, advice.instances, algorithms) if costs else None
     with working("choosing"):

@@ -1,21 +1,23 @@
 """alors update"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 import pandas as pd
 
 from alors.cli.file_kinds import MODEL, PORTFOLIO, expecting
 from alors.cli.messages import note
+from alors.cli.model_input import read_new_features, read_new_runs
 from alors.cli.options import json_option, output_option
 from alors.cli.output import echo_json, working
+from alors.cli.reading import only, reading_options
 from alors.data.scenario import Scenario
 from alors.errors import InputError, listing
 from alors.portfolios.file import is_portfolio
 from alors.selectors import Alors
-from aslib_loaders import load_aslib, load_features, load_portfolio
+from aslib_loaders import load_aslib, load_portfolio
 from aslib_loaders.aslib.catalogue import is_aslib
-from aslib_loaders.new_instances import runs_like
 
 
 @click.command()
@@ -28,9 +30,12 @@ from aslib_loaders.new_instances import runs_like
     callback=expecting("a table of features"),
     help="Table of the new instances' features.",
 )
+@reading_options
 @output_option("The model file to write, which may be MODEL itself.")
 @json_option
-def update(model_path: Path, runs: str, features: str | None, output: Path, as_json: bool) -> None:
+def update(
+    model_path: Path, runs: str, features: str | None, given: dict[str, Any], output: Path, as_json: bool
+) -> None:
     """Add more runs, instances or algorithms to MODEL, and learn again.
 
     RUNS is a table of runs, wide or long; a portfolio file; or an ASlib folder. Runs that the model already has may
@@ -40,28 +45,31 @@ def update(model_path: Path, runs: str, features: str | None, output: Path, as_j
         raise InputError(f"cannot write {output}: it is a folder")
     model = Alors.load(model_path)
     before = model.scenario_
-    given = _read_runs(runs, before)
-    described = load_features(features, categorical=model.model_.names.categories) if features else None
-    new_algorithms = given.algorithms.difference(before.algorithms, sort=False)
+    added = _read_runs(runs, model, given)
+    described = read_new_features(model.model_, features, given) if features else None
+    new_algorithms = added.algorithms.difference(before.algorithms, sort=False)
     with working("fitting"):
-        model.update(given, described, _described(new_algorithms, given))
+        model.update(added, described, _described(new_algorithms, added))
         model.save(output)
     _tell(before, model.scenario_, output, as_json)
 
 
-def _read_runs(source: str, trained: Scenario) -> Scenario:
+def _read_runs(source: str, model: Alors, given: dict[str, Any]) -> Scenario:
     if is_portfolio(source):
-        given = load_portfolio(source)
+        only(given, ["roles", "decimal"], "a portfolio file")
+        added = load_portfolio(source)
     elif is_aslib(source):
-        given = load_aslib(source)
-    elif (table := runs_like(source, trained.objective, trained.measure)) is None:
+        only(given, ["roles", "decimal", "measure"], "an ASlib scenario")
+        added = load_aslib(source, measure=given.get("measure"))
+    elif (table := read_new_runs(model.model_, source, given)) is None:
         raise InputError(f"{source} holds no runs")
     else:
-        given = table
-    if (given.cutoff, given.maximize) != (trained.cutoff, trained.maximize):
-        goals = [scenario.objective.describe(scenario.measure) for scenario in (given, trained)]
+        added = table
+    trained = model.scenario_
+    if (added.cutoff, added.maximize) != (trained.cutoff, trained.maximize):
+        goals = [scenario.objective.describe(scenario.measure) for scenario in (added, trained)]
         raise InputError(f"{source} ({goals[0]}) does not go with the model ({goals[1]}); learn anew with alors fit")
-    return given
+    return added
 
 
 def _described(algorithms: pd.Index, given: Scenario) -> pd.DataFrame:

@@ -19,6 +19,7 @@ SWITCHES = {
     "piled_timeouts": ("--piled-timeouts", "--piled-finished"),
     "keep_failed_values": ("--keep-failed-values", "--drop-failed-values"),
 }
+_SINGULARS = {"roles": "role", "words": "word"}  # The command takes these one at a time.
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,19 @@ def command_words(options: Options) -> list[str]:
     return [word for name, value in options.items() for word in _option_words(name, value)]
 
 
+def option_name(keyword: str) -> str:
+    """The command's option for a keyword, or its two flags with a slash between them."""
+    if keyword in SWITCHES:
+        return "/".join(SWITCHES[keyword])
+    return "--" + _SINGULARS.get(keyword, keyword).replace("_", "-")
+
+
 def _option_words(name: str, value: Any) -> list[str]:
     if name in SWITCHES:
         return [SWITCHES[name][not value]]
     if isinstance(value, Mapping):
-        return [word for key in value for word in (f"--{name.removesuffix('s')}", f"{key}={value[key]}")]
-    return [f"--{name}", ",".join(value) if isinstance(value, list) else str(value)]
+        return [word for key in value for word in (option_name(name), f"{key}={value[key]}")]
+    return [option_name(name), ",".join(value) if isinstance(value, list) else str(value)]
 
 
 def _keywords(options: Options) -> str:

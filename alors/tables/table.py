@@ -24,7 +24,7 @@ from alors.tables.files import Content, Source, read_content
 from alors.tables.grid import labelled_cells
 from alors.tables.labels import MISSING, as_text, bare, is_missing, plain
 from alors.tables.numbers import decimal_mark, grouped_by_points, is_number, number
-from alors.tables.questions import AmbiguousTable, Inquiry, Options, Question
+from alors.tables.questions import Inquiry, Options
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
@@ -47,7 +47,7 @@ class Table:
     decimal : str, optional
         "point" or "comma". By default the cells show it.
     inquiry : Inquiry, optional
-        Where questions are gathered. Without it, the first one is raised.
+        Where questions are gathered, if the reader has options that answer them.
     """
 
     name: str
@@ -91,9 +91,9 @@ class Table:
         warn(f"{self.name}: {text}")
 
     def ask(self, text: str, answers: Mapping[str, Options]) -> None:
-        """Raise or gather a question. If this returns, the caller goes on under a provisional answer."""
+        """Gather a question; the caller goes on under a provisional answer. A reader without options refuses."""
         if self.inquiry is None:
-            raise AmbiguousTable([Question(f"{self.name}: {text}.", answers)])
+            raise InputError(f"{self.name}: {text}")
         self.inquiry.ask(f"{self.name}: {text}.", answers)
 
     def find(self, *names: str, among: Iterable[str] | None = None) -> str | None:
@@ -217,13 +217,14 @@ class Table:
     def _decimal_mark(self, texts: dict[str, list[str]], of_one_kind: bool) -> str:
         together = [text for column in texts.values() for text in column]
         mark, doubtful = decimal_mark(together)
-        if mark == "." and not doubtful:
+        if mark == "." and not doubtful and self.inquiry is not None:
             doubtful = next(filter(None, map(grouped_by_points, [together] if of_one_kind else texts.values())), None)
         if doubtful:
             column = next(name for name in texts if doubtful in texts[name])
             place = self.place(self.cells[column].tolist().index(doubtful))
             self.ask(
-                f"on {place}, {doubtful!r} in the column {column!r} could have decimals or thousands",
+                f"on {place}, {doubtful!r} in the column {column!r} could have decimals or thousands"
+                + "; write it without grouping" * (self.inquiry is None),
                 {f"a {name} marks decimals": {"decimal": name} for name in DECIMAL_MARKS},
             )
         return mark

@@ -31,6 +31,8 @@ class Reading:
         For "instance" and "algorithm", the columns whose cells are joined into the name, in that order.
     row_roles : dict of str to Role
         Roles that belong to a name in the rows, as when the algorithm "VBS" or the instance "total" is ignored.
+    feature_roles : dict of str to Role
+        The columns of the features' table that are no features.
     measure : str
         The name of the values, or "".
     earlier_measure : str
@@ -41,8 +43,8 @@ class Reading:
         The unit of each column of values or limits that has one.
     common_unit : str
         The unit that they are turned into, which is also that of the cutoff.
-    cutoff, maximize, relative, header, unit, decimal, words, blank_timeouts, piled_timeouts, keep_failed_values, distrust
-        As in `load_tables`.
+
+    The other attributes are the options of `load_tables`.
     """
 
     format: str = ""
@@ -51,6 +53,7 @@ class Reading:
     declared: list[str] = field(default_factory=list)
     name_parts: dict[str, list[str]] = field(default_factory=dict)
     row_roles: Roles = field(default_factory=dict)
+    feature_roles: Roles = field(default_factory=dict)
     measure: str = ""
     earlier_measure: str = ""
     metrics: dict[str, int] = field(default_factory=dict)
@@ -109,7 +112,7 @@ class Reading:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Reading":
         known = {part.name: stored[part.name] for part in fields(cls) if part.name in stored}
-        return cls(**known | {name: as_roles(stored.get(name)) for name in ("roles", "row_roles")})
+        return cls(**known | {name: as_roles(stored.get(name)) for name in ("roles", "row_roles", "feature_roles")})
 
     def to_json(self) -> dict[str, Any]:
         """The reading as plain dicts, lists, text and numbers."""

@@ -24,8 +24,10 @@ from aslib_loaders.tables.judging.blanks import with_blanks_settled
 from aslib_loaders.tables.judging.steps import judged, stated_runs
 from aslib_loaders.tables.leaks import without_leaks
 from aslib_loaders.tables.names import Role, Roles
-from aslib_loaders.tables.reading import Reading
+from aslib_loaders.tables.reading import Reading, as_roles
 from aslib_loaders.tables.runs import RunTable
+
+_KEYS = (Role.INSTANCE, Role.REPETITION)
 
 
 def load_tables(
@@ -160,6 +162,7 @@ def load_tables(
         asked.scenario.column_roles = {"runs": found.reading.roles}
         if described is not None:
             asked.scenario.column_roles["features"] = _used_roles(described, naming, asked.scenario, labels)
+        _keep_feature_roles(asked.scenario, found.reading)
     if piled_timeouts is None:
         note_high_cutoff(asked.scenario, found.table.name)
     return asked.scenario
@@ -205,6 +208,15 @@ def _used_roles(described: Table, given: Roles, scenario: Scenario, labels: dict
     used = {*scenario.features, *map(described.find, labels.values())}
     roles = feature_roles(described, roles=given)
     return {name: Role.IGNORE if role == Role.FEATURE and name not in used else role for name, role in roles.items()}
+
+
+def _keep_feature_roles(scenario: Scenario, reading: Reading) -> None:
+    """Note in the reading which columns of the features' table, which may be that of the runs, are no features."""
+    roles = as_roles(scenario.column_roles.get("features", reading.roles))
+    others = {
+        name: role if role in _KEYS else Role.IGNORE for name, role in roles.items() if name not in scenario.features
+    }
+    scenario.source["reading"] = replace(reading, feature_roles=others).to_json()
 
 
 def _instance_options(found: RunTable, described: Table | None, roles: Roles, labels: dict[str, str]) -> dict[str, Any]:

@@ -116,7 +116,7 @@ def as_long_table(cells: pd.DataFrame, name: str) -> pd.DataFrame:
             continue
         block = leading.assign(**dict(zip(titles, algorithm, strict=True)))
         blocks.append(block.assign(**{label[-1]: column for label, column in fields.items()}))
-    return stacked(blocks)
+    return stacked(blocks).replace("{}", "")  # A configuration without parameters adds nothing to a name.
 
 
 def _level_titles(labels: pd.MultiIndex) -> list[str]:

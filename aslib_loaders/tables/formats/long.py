@@ -90,15 +90,15 @@ def _ask_about_single_runs(table: Table, roles: Roles, given: Roles) -> None:
     for column in parts:
         count = table.count([first, column])
         is_seldom_shared = 1.5 * count > table.count([first, column, *instance])
-        if column not in given and is_seldom_shared and count >= _FEW_INSTANCES * table.count([first]):
-            if not table.tells_apart([first, *instance], column):
-                table.ask(
-                    f"{column!r} differs from instance to instance",
-                    {
-                        "it only describes the runs": {"roles": {column: "ignore"}},
-                        "each of its values is another algorithm": {"roles": {column: "algorithm"}},
-                    },
-                )
+        is_varied = is_seldom_shared and count >= _FEW_INSTANCES * table.count([first])
+        if column not in given and is_varied and not table.tells_apart([first, *instance], column):
+            table.ask(
+                f"{column!r} differs from instance to instance",
+                {
+                    "it only describes the runs": {"roles": {column: "ignore"}},
+                    "each of its values is another algorithm": {"roles": {column: "algorithm"}},
+                },
+            )
 
 
 def _roles_by_name(table: Table, roles: Roles) -> Roles:

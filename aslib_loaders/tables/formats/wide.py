@@ -122,16 +122,14 @@ def _ask_whether_long(table: Table, roles: Roles) -> None:
     numbers = [column for column in free if column not in texts]
     instance = columns_with(roles, Role.INSTANCE)
     has_repeats = table.count([*instance, *columns_with(roles, Role.REPETITION)]) < len(table)
-    if texts and (any(is_named(column, KNOWN_NAMES[Role.VALUE]) for column in numbers) or has_repeats):
-        if any(map(names_measure, numbers)) or len(numbers) == 1:
-            unsure = [column for column in instance if column and not is_named(column, KNOWN_NAMES[Role.INSTANCE])]
-            answers = {
-                f"{name!r} names the algorithms": {"roles": {name: "algorithm"}} for name in [*texts[:5], *unsure]
-            }
-            table.ask(
-                f"{listing(texts)} holds text, and without a column 'algorithm', each column is one algorithm",
-                answers | {"that is so": {"roles": dict.fromkeys(texts, "ignore")}},
-            )
+    has_value = any(is_named(column, KNOWN_NAMES[Role.VALUE]) for column in numbers)
+    if texts and (has_value or has_repeats) and (any(map(names_measure, numbers)) or len(numbers) == 1):
+        unsure = [column for column in instance if column and not is_named(column, KNOWN_NAMES[Role.INSTANCE])]
+        answers = {f"{name!r} names the algorithms": {"roles": {name: "algorithm"}} for name in [*texts[:5], *unsure]}
+        table.ask(
+            f"{listing(texts)} holds text, and without a column 'algorithm', each column is one algorithm",
+            answers | {"that is so": {"roles": dict.fromkeys(texts, "ignore")}},
+        )
 
 
 def _left_out(table: Table, roles: Roles) -> Roles:

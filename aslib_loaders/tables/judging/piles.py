@@ -23,10 +23,11 @@ def with_piled_timeouts(found: RunTable, cutoff: float) -> RunTable:
     if found.reading.piled_timeouts is None:
         low, high = runs["value"][piled].min(), runs["value"][piled].max()
         is_longest = high == runs["value"][runs["value"] < cutoff].max()
+        could_be_cutoff = is_longest and not found.reading.earlier_measure  # A model's cutoff is settled.
         found.table.ask(
             f"{piled.sum():,} times {f'are exactly {low:g}' if low == high else f'lie between {low:g} and {high:g}'} "
             f"and none of the same algorithms is above, as under a lower limit than the cutoff of {cutoff:g}",
-            ({"that was the real cutoff": {"cutoff": float(low)}} if is_longest else {})
+            ({"that was the real cutoff": {"cutoff": float(low)}} if could_be_cutoff else {})
             | {"those runs timed out": {"piled_timeouts": True}, "they finished": {"piled_timeouts": False}},
         )
     return found.with_runs(runs.assign(status=runs["status"].mask(piled, Status.TIMEOUT.value)))

@@ -119,7 +119,7 @@ def _in_one_direction(found: RunTable) -> RunTable:
     is_relative = len(metrics) > 1 if reading.relative is None else reading.relative
     if is_relative and reading.relative is None:
         found.table.note(
-            f"the values mix {len(metrics)} metrics ({listing(metrics)}), so each counts relative to its instance's best"
+            f"the values mix {len(metrics)} metrics ({listing(metrics)}), so each counts relative to the best"
         )
     value = runs["value"].mask(runs["metric"].isin(negated) & np.isfinite(runs["value"]), -runs["value"])
     return found.with_runs(runs.assign(value=value)).with_reading(metrics=signs, relative=is_relative)

@@ -119,16 +119,18 @@ def _summary_instances(found: RunTable) -> Iterator[str]:
             _ask(found, name, "is named like a summary of the instances", "an instance", Role.INSTANCE)
             yield name
     last = others.iloc[-1]
-    if len(others) > _FEW_ROWS and last.nunique() > 1 and (last % 1 > 0).any() and _is_open(found, last.name):
-        if sums_up(last.to_numpy(), others.iloc[:-1], ("sum", "mean"), 1e-3) and _is_varied(others):
-            _ask(
-                found,
-                last.name,
-                "is the last row, and equals the sum or mean of the others",
-                "an instance",
-                Role.INSTANCE,
-            )
-            yield last.name
+    could_sum_up = (
+        len(others) > _FEW_ROWS and last.nunique() > 1 and (last % 1 > 0).any() and _is_open(found, last.name)
+    )
+    if could_sum_up and sums_up(last.to_numpy(), others.iloc[:-1], ("sum", "mean"), 1e-3) and _is_varied(others):
+        _ask(
+            found,
+            last.name,
+            "is the last row, and equals the sum or mean of the others",
+            "an instance",
+            Role.INSTANCE,
+        )
+        yield last.name
 
 
 def _is_varied(values: pd.DataFrame) -> bool:

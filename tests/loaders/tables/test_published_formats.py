@@ -1,6 +1,5 @@
 """Small tables in the shapes that competitions and benchmarking tools publish. Their names and numbers are invented."""
 
-import json
 import shlex
 from pathlib import Path
 
@@ -8,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from alors import DataWarning
 from aslib_loaders import load_features, load_tables
 
 CASES = Path(__file__).parent / "cases"
@@ -31,11 +29,11 @@ READINGS = {
     "one-table.zip": ({}, PLAIN, []),
     "spaces.txt": ({}, PLAIN, []),
     "cutoff-too-high.csv": ({}, PLAIN, []),
-    "vbs-column.csv": ({}, PLAIN, ["'VBS' is not used (the virtual best"]),
-    "answer-column.csv": ({}, PLAIN, ["'vresult' is not used"]),
-    "two-name-columns.csv": ({}, PLAIN, ["'benchmark' is not used", "'verified-result', 'claimed-result' are not"]),
+    "vbs-column.csv": ({}, PLAIN, ["'VBS' is left out"]),
+    "answer-column.csv": ({}, PLAIN, ["'vresult' is left out"]),
+    "two-name-columns.csv": ({}, PLAIN, ["'benchmark' is left out", "'verified-result', 'claimed-result' is left"]),
     "skip-column.csv": ({"roles": {"depth": "ignore"}}, PLAIN, []),
-    "starexec.csv": (WALL, SMT, ["'memory usage' is not used", "line 5, contradict the expected answer"]),
+    "starexec.csv": (WALL, SMT, ["line 5, contradict the expected answer"]),
     "complete-but-failed.csv": (WALL, SMT, ["line 5, contradict the expected answer"]),
     "parse-error.csv": (WALL, {"alder": [4.5, inf, inf], "birch": [inf, 7.75, 44.5]}, []),
     "status-words.csv": ({}, {"alder": [4.5, inf, inf, inf], "birch": [inf, 7.75, inf, 12.75]}, []),
@@ -76,17 +74,17 @@ READINGS = {
     "automl-benchmark.csv": (
         {"cutoff": None, "maximize": True, "measure": "result"},
         {"alder": [0.9, -0.6, -5300], "birch": [0.85, inf, (-4900 - 5400) / 2]},
-        ["'type' is not used", "mix 3 metrics"],
+        ["mix 3 metrics"],
     ),
     "automl-benchmark-old.csv": (
         {"cutoff": None, "maximize": True, "measure": "result"},
         {"alder": [0.91, -0.62, -0.35], "birch": [0.84, -2.75, -1.45]},
-        ["mix 2 metrics", "'logloss' is negated"],
+        ["'logloss' is negated", "mix 2 metrics"],
     ),
     "result-column.csv": ({}, BETA_FAILS, []),
     "result-column-mixed.csv": ({}, BETA_FAILS, []),
     "memout-column.csv": ({}, {"alpha": [12.5, inf], "beta": [inf, 40.2]}, []),
-    "row-number-column.csv": ({}, {"alpha": [12.5, 40.2, 7.7], "beta": [30.1, 8.4, 9.3]}, ["'row' is not used"]),
+    "row-number-column.csv": ({}, {"alpha": [12.5, 40.2, 7.7], "beta": [30.1, 8.4, 9.3]}, ["'row' is left out"]),
     "summary-rows.csv": ({}, {"alpha": [12.5, 40.5], "beta": [30.1, 8.3]}, ["'mean' sums up", "'total' sums up"]),
     "folder-ids.csv": ({"features": CASES / "folder-ids-features.csv"}, SMALL, ["'p1.cnf' to 'bench/p1.cnf'"]),
     "single-quotes.csv": ({}, SMALL, []),
@@ -164,23 +162,23 @@ def test_the_runs_of_an_instance_space_table_are_never_features(features):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        ("negated-loss.csv", "give --maximize"),
-        ("minus-one.csv", "have -1"),
-        ("minus-one.csv --cutoff 100", "a failure is written timeout"),
-        ("flag-column.csv --cutoff 100", "'is_sat' is read as an algorithm, but has only 0 and 1"),
-        ("cutoff-too-high.csv --cutoff 300", "6 times are exactly 100 and none is above"),
+        ("negated-loss.csv", "higher is better"),
+        ("minus-one.csv", "--word -1=ok"),
+        ("minus-one.csv --cutoff 100", "--word -1=failed"),
+        ("flag-column.csv --cutoff 100", "'is_sat' has only 0 and 1"),
+        ("cutoff-too-high.csv --cutoff 300", "6 times are exactly 100 and none"),
         ("two-time-limits.csv --cutoff 2400", "6 finished, 1 failed, 1 stopped early"),
         ("plain.csv --cutoff 100 --features duplicate-features.csv", "6 instances have only 2 distinct rows"),
         ("plain.csv --cutoff 100 --par 2", "means are PAR2"),
         ("two-tables.zip --cutoff 100", "'main.csv', 'parallel.csv'"),
         ("two-tables.zip --cutoff 100 --sheet main.csv", "instances ×"),
-        ("smac-runhistory.json --cutoff 100", "is JSON of another form"),
+        ("smac-runhistory.json --cutoff 100", "2 instances × 2 algorithms"),
         ("old-excel.xls --cutoff 100", "old Excel workbook"),
         ("header-only-long.csv --cutoff 100", "names are needed"),
         ("hidden-first-sheet.xlsx --sheet final", "unknown sheet"),
         ("skip-column.csv --role depth", "is not COLUMN=ROLE"),
         ("skip-column.csv --role depth=skip", "unknown role 'skip'"),
-        ("skip-column.csv --role width=ignore", "needs a column 'width'"),
+        ("plain.csv --cutoff 100 --role width=ignore", "needs a column 'width'"),
         ("benchexec.csv --cutoff 100", "algorithm   'tool', 'run set'"),
     ],
 )
@@ -189,8 +187,8 @@ def test_what_info_says(alors, monkeypatch, arguments, said):
     assert said in alors("info", *shlex.split(arguments)).output
 
 
-def test_info_gives_the_roles(alors):
-    facts = json.loads(alors("info", CASES / "skip-column.csv", "--role", "depth=feature", "--json").stdout)
+def test_info_gives_the_roles(answer):
+    facts = answer("info", CASES / "skip-column.csv", "--cutoff", 100, "--role", "depth=feature")
     assert facts["roles"]["runs"] == {"instance": "instance", "depth": "feature"} | dict.fromkeys(PLAIN, "value")
     assert (facts["features"], facts["algorithms"]) == (1, 3)
 
@@ -206,6 +204,4 @@ def test_real_instance_space_tables(data, name, recwarn):
 
 def test_the_source_of_an_instance_space_table_can_be_its_groups(data):
     path = data / "instance-space" / "colouring.csv"
-    with pytest.warns(DataWarning, match="'Source' is not used"):
-        load_tables(path)
     assert load_tables(path, groups="Source").groups.iloc[0] == "Culberson"

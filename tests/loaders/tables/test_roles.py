@@ -45,6 +45,10 @@ def test_words_of_the_field(file, word, status):
         ("result,expected", ["optimal,sat", "sat,unknown"], ["ok", "ok"]),
         ("result", ["done", "crash"], ["ok", "crash"]),
         ("result", ["", "crash"], ["ok", "crash"]),
+        ("status", ["complete", "complete"], ["ok", "ok"]),
+        ("status,checker", ["ok,ok", "ok,wrong"], ["ok", "wrong"]),
+        ("exit code", ["0", "139"], ["ok", "crash"]),
+        ("status", ["no error", "error"], ["ok", "crash"]),
         ("how it went", ["solved", "memout"], ["ok", "memout"]),
     ],
 )
@@ -56,12 +60,9 @@ def test_all_columns_have_a_say(file, columns, rows, expected):
     ("columns", "rows", "expected", "note"),
     [
         ("status,result", ["complete,sat", "complete,--"], ["ok", "other"], "line 3, have no answer"),
-        ("status", ["complete", "complete"], ["ok", "ok"], "says only that a job ended"),
-        ("status", ["ok", "enqueued"], ["ok"], "have not ended yet"),
-        ("result", ["sat", "unsat"], ["ok", "ok"], "the answers on 'x' contradict each other"),
+        ("status", ["ok", "enqueued"], ["ok"], "count as never run"),
         ("result,expected", ["true,true", "false,true"], ["ok", "wrong"], "contradict the expected"),
-        ("status,checker", ["ok,ok", "ok,wrong"], ["ok", "wrong"], "a failure in 'checker' counts too"),
-        ("exit code", ["0", "139"], ["ok", "ok"], "'exit code' is not used"),
+        ("status,remark", ["ok,", "ok,crash"], ["ok", "crash"], "a failure in 'remark' counts too"),
     ],
 )
 def test_what_could_change_the_result_gets_a_note(file, columns, rows, expected, note):
@@ -72,15 +73,19 @@ def test_what_could_change_the_result_gets_a_note(file, columns, rows, expected,
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (f"{LONG},result\nx,a,1,sat\nx,b,2,perhaps\n", "line 3: 'perhaps' in the column 'result'"),
-        (f"{LONG},end\nx,a,1,ok\nx,b,2,crash\nx,c,3,perhaps\n", "line 4: 'perhaps' in the column 'end'"),
-        (f"{LONG},status\nx,a,1,no error\n", "'no error'"),
+        (f"{LONG},result\nx,a,1,sat\nx,b,2,perhaps\n", "line 3, nothing tells what 'perhaps' in the column 'result'"),
+        (
+            f"{LONG},end\nx,a,1,ok\nx,b,2,crash\nx,c,3,perhaps\n",
+            "line 4, nothing tells what 'perhaps' in the column 'end'",
+        ),
+        (f"{LONG},status\nx,a,1,no crash\n", "'no crash'"),
+        (f"{LONG},result\nx,a,1,sat\nx,b,2,unsat\n", "on 'x' the answers contradict each other"),
         (f"{LONG},status\nx,a,1,0\nx,b,2,1\n", "nothing tells what '0', '1' mean"),
         (f"{LONG},result\nx,a,1,true\nx,b,2,false\n", "nothing tells what 'true', 'false' mean"),
-        ("instance,solver,time (ms),limit (s)\nx,a,1500,10\n", "different units"),
-        ("graph,solver,time\nx,a,1\n", "COLUMN=instance"),
-        ("instance,program,secs\nx,a,1\nx,b,2\n", "COLUMN=algorithm"),
-        ("instance,a,b\nx,1,12 s\n", "'12 s' in the column 'b' is not a number"),
+        ("instance,solver,time (ms),limit (s)\nx,a,1500,10\n", "the cutoff of 10 needs its unit"),
+        ("graph,host,solver,time\nx,h,a,1\n", "--role graph=instance"),
+        ("instance,who,secs\nx,a,1\nx,b,2\n", "--role who=algorithm"),
+        ("instance,a,b\nx,1,12 kB\n", "'12 kB' in the column 'b' is not a number"),
         ("instance,VBS\nx,1\n", "no column of runs"),
     ],
 )
@@ -133,14 +138,14 @@ def test_a_column_about_single_runs_does_not_split_an_instance(file, column):
     text = f"{LONG},{column}\nx,a,1,1\nx,a,3,2\nx,b,5,3\nx,b,7,4\n"
     with pytest.warns(DataWarning) as caught:
         assert load_tables(file(text), cutoff=10, measure="time").performance.to_numpy().tolist() == [[2, 6]]
-    assert f"though '{column}' tells them apart" in str(caught[-1].message)
+    assert "count as repetitions" in str(caught[-1].message)
 
 
 def test_a_rerun_with_its_own_date_is_a_repetition(file):
     text = "task,framework,fold,result,utc,info\nx,a,0,,monday,Error\nx,a,0,0.5,tuesday,\n"
     with pytest.warns(DataWarning) as caught:
         assert load_tables(file(text), maximize=True, measure="result").solved.iat[0, 0] == 0.5
-    assert "share their repetition" in str(caught[-1].message)
+    assert "count as repetitions" in str(caught[-1].message)
 
 
 SPARKLE = """\
@@ -159,7 +164,7 @@ status:metric,x,2,SAT,9,{},CRASHED,10,{}
     [
         (SPARKLE, "cpu_time"),
         (",a,,b,\ninstance,time,status,time,status\nx,2,ok,0.5,crash\n", None),
-        ("tool\ta\tb\nrun set\t0\t0\n\tcputime (s)\tcputime (s)\nx\t2\tERROR\n", None),
+        ("tool\ta\tb\nrun set\t\t\n\tcputime (s)\tcputime (s)\nx\t2\tERROR\n", None),
         ("instance,algorithm,metric,value\nx,a,time,2\nx,a,memory,9.5\nx,b,memory,1.5\nx,b,time,crash\n", "time"),
         ("Objective,Instance,a,b\nsize,x,9,1\nPAR10,x,2,100\n", "PAR10"),
     ],
@@ -174,14 +179,14 @@ def test_a_column_of_remarks_beside_several_header_rows(file):
         assert load_tables(file(text), cutoff=10).performance.to_dict() == {"a": {"x": 2}, "b": {"x": inf}}
 
 
-def test_a_virtual_best_under_another_name_is_pointed_out():
+def test_a_virtual_best_under_another_name_is_no_algorithm():
     runs = pd.DataFrame(np.random.default_rng(0).random((20, 3)), columns=list("abc"))
-    with pytest.warns(DataWarning, match="'quickest' is read as an algorithm, but it repeats the best"):
+    with pytest.raises(InputError, match="'quickest' always repeats the best"):
         load_tables(runs.assign(quickest=runs.min(axis=1)))
-    with pytest.warns(DataWarning, match="'Best' is not used"):
+    with pytest.warns(DataWarning, match="'Best' is left out"):
         assert list(load_tables(runs.assign(Best=runs.min(axis=1))).algorithms) == list("abc")
-    with pytest.warns(DataWarning, match="'mean' is read as an algorithm, despite its name"):
-        assert "mean" in load_tables(runs.assign(mean=0.123)).algorithms
+    with pytest.raises(InputError, match="'mean' is named like a summary"):
+        load_tables(runs.assign(mean=0.123))
 
 
 def test_folders_that_differ_are_not_joined(file):

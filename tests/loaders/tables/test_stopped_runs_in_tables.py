@@ -38,11 +38,10 @@ def test_every_way_to_write_a_stopped_run(file, text, load):
 
 @pytest.mark.parametrize("text", STOPPED_AT_5)
 @pytest.mark.parametrize("cutoff", [None, 100])
-def test_a_data_frame_of_runs_never_makes_it_a_failure_in_silence(file, text, cutoff):
-    with pytest.warns(DataWarning, match="stopped"):
-        runs = load_runs(file(text), cutoff=cutoff)
-    assert runs.at["x", "b"] == 1
-    assert cutoff is None or np.isnan(runs.at["x", "a"])
+def test_a_data_frame_of_runs_keeps_it(file, text, cutoff, recwarn):
+    runs = load_runs(file(text), cutoff=cutoff)
+    assert runs.loc["x"].tolist() == [inf, 1]
+    assert runs.attrs["limits"] == {"x": {"a": 5}}
 
 
 @pytest.mark.parametrize(
@@ -73,8 +72,9 @@ def test_a_stopped_run_needs_a_limit_and_a_cutoff(file):
         load_tables(file("instance,a\nx,capped\n"), cutoff=100)
     with pytest.raises(InputError, match="'>1,200'"):
         load_tables(file("instance;a\nx;>1,200\n"), cutoff=2000)
-    with pytest.warns(DataWarning, match="tells nothing without a cutoff"):
-        np.testing.assert_array_equal(load_tables(file("instance,a,b\nx,>5,1\n")).performance, [[nan, 1]])
+    with pytest.warns(DataWarning, match="tells nothing of a quality"):
+        scenario = load_tables(file("instance,a,b\nx,>5,1\n"), maximize=False)
+    np.testing.assert_array_equal(scenario.performance, [[nan, 1]])
 
 
 def drawn_times():
@@ -87,8 +87,9 @@ def test_blanks_that_look_like_timeouts(is_long):
     table = times.where(times < 100).dropna(how="all")
     if is_long:
         table = table.stack().dropna().rename_axis(["instance", "algorithm"]).reset_index(name="time")
-    with pytest.warns(DataWarning, match="--blank-timeouts"):
-        assert load_tables(table, cutoff=100).solved.mean(axis=None) == 1
+    with pytest.raises(InputError, match="--blank-timeouts"):
+        load_tables(table, cutoff=100)
+    assert load_tables(table, cutoff=100, blank_timeouts=False).solved.mean(axis=None) == 1
     scenario = load_tables(table, cutoff=100, blank_timeouts=True)
     expected = times.where(times < 100, 1000).rename(index=str).loc[scenario.instances, scenario.algorithms]
     np.testing.assert_array_equal(scenario.loss, expected)

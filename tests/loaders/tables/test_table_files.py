@@ -177,11 +177,11 @@ def test_parquet_and_data_frames(tmp_path, frame):
         (CLEAN + "z,1\n", "line 5: the row has 2 of"),
         (CLEAN + ",1,2\n", "line 5: the column 'instance' is empty"),
         (CLEAN + '"z,1,2\n', "line 5: a quote"),
-        ("Title\n\n" + CLEAN + "z,1,#DIV/0!\n", "line 7: '#DIV/0!' in the column 'b c'"),
+        ("Title\n\n" + CLEAN + "z,1,#DIV/0!\n", "line 7, '#DIV/0!' in the column 'b c'"),
         (CLEAN + "z,1_0,2\n", "line 5: '1_0'"),
         (EUROPEAN + "z;2.5;1\n", "line 5: '2.5' .* another decimal mark"),
-        (EUROPEAN + "z;2.125;1\n", "line 5: '2.125' could have decimals or thousands"),
-        ('instance,a\nx,7\ny,"1,234"\n', "line 3: '1,234' could have"),
+        (EUROPEAN + "z;2.125;1\n", "line 5, '2.125' .* could have decimals or thousands"),
+        ('instance,a\nx,7\ny,"1,234"\n', "line 3, '1,234' .* could have"),
     ],
 )
 def test_refusals_name_the_cause(tmp_path, content, message):
@@ -204,7 +204,7 @@ def test_limit_on_cells(tmp_path, monkeypatch, suffix):
 
 
 def test_a_row_of_totals_is_pointed_out(tmp_path):
-    with pytest.warns(DataWarning, match="'Total'"):
+    with pytest.raises(InputError, match="--role Total=ignore"):
         load_runs(saved(tmp_path, CLEAN + "Total,1,2\n"))
 
 

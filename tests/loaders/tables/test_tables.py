@@ -34,10 +34,10 @@ def test_a_status_settles_a_time_at_the_cutoff(file, column, yes, no):
     np.testing.assert_array_equal(load_tables(file(text), cutoff=10).performance, [[10, inf, inf, nan, 2]])
 
 
-def test_a_quality_stays_untouched_whatever_its_status(file):
-    with pytest.warns(DataWarning, match="1 of the failed runs have a value, the first on line 3"):
-        scenario = load_tables(file(LONG + "8,a,,crash\n"), maximize=True)
-    np.testing.assert_array_equal(scenario.performance, [[1, 3], [inf, 0]])
+def test_the_quality_of_a_crashed_run_is_not_used(file):
+    with pytest.warns(DataWarning, match="1 of the runs, the first on line 3, failed"):
+        scenario = load_tables(file(LONG.replace("Time (s)", "score") + "8,a,,crash\n"), maximize=True)
+    np.testing.assert_array_equal(scenario.performance, [[1, inf], [inf, 0]])
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_repetitions_are_penalised_then_averaged(file, text):
 
 @pytest.mark.parametrize("text", ["instance,algorithm,time\nx,a,2\nx,a,4\n", "instance,a\nx,2\nx,4\n"])
 def test_repetitions_without_their_column_get_a_warning(file, text):
-    with pytest.warns(DataWarning, match=r"'a' on 'x' \(line 3\)"):
+    with pytest.warns(DataWarning, match=r"'a' has several runs on 'x' \(line 3\)"):
         assert load_tables(file(text)).performance.at["x", "a"] == 3
 
 
@@ -61,7 +61,7 @@ def test_choice_of_measure(file):
     path = file("instance,algorithm,runtime,accuracy\nx,a,2,0.5\n")
     assert load_tables(path, measure="Accuracy", maximize=True).performance.iat[0, 0] == 0.5
     assert load_runs(path, measure="accuracy").iat[0, 0] == 0.5
-    with pytest.warns(DataWarning, match="'accuracy' is not used"):
+    with pytest.warns(DataWarning, match="not 'accuracy'"):
         assert load_tables(path, cutoff=5).performance.iat[0, 0] == 2
     with pytest.raises(InputError, match="say which of them is the measure"):
         load_tables(path, maximize=True)
@@ -103,13 +103,14 @@ def test_algorithm_features(file):
     ("runs", "features", "message"),
     [
         (WIDE, "instance,size\n007,1\n8,2\n", r"table1\.csv has no row for '7'"),
+        (WIDE, WIDE, "has no features beside 'a', 'b'"),
         (WIDE, FEATURES + "7,5,1\n", "line 4: '7' appears more than once"),
-        (WIDE + "9,-1,2\n", FEATURES, "line 4: 'a' on '9' has the negative time"),
-        (LONG + "8,a,1,maybe\n", FEATURES, "line 5: 'maybe'"),
-        ("algorithm,7,8\na,1,2\n", FEATURES, "needs a column 'instance'"),
-        ("instance,program,time\n7,a,1\n", FEATURES, "without a column 'algorithm'"),
+        (WIDE + "9,-1,2\n", FEATURES, "line 4, 'a' on '9' has '-1', a negative time"),
+        (LONG + "8,a,1,maybe\n", FEATURES, "line 5, nothing tells what 'maybe'"),
+        ("algorithm,7,8\na,1.5,2.5\n", FEATURES, "needs a column 'instance'"),
+        ("instance,who,time\n7,a,1\n8,a,2\n", FEATURES, "without a column 'algorithm'"),
         ("instance,algorithm,status\n7,a,ok\n", FEATURES, "no column of values"),
-        ("instance,algorithm,rep,time\n7,a,1,1\n7,a,1,2\n", FEATURES, "lines 2 and 3 contradict"),
+        ("instance,algorithm,rep,time\n7,a,1,1\n7,a,1,2\n8,a,1,1\n", FEATURES, "they contradict each other"),
     ],
 )
 def test_bad_input_is_named(file, runs, features, message):
@@ -118,15 +119,14 @@ def test_bad_input_is_named(file, runs, features, message):
 
 
 def test_runs_for_a_warm_start(file):
-    runs = load_runs(file(LONG + "7,a,1,ok\n7,b,9,timeout\n8,b,,\n9,c,,\n"))
+    runs = load_runs(file(LONG + "8,b,,\n9,c,,\n"))
     assert (list(runs.index), list(runs)) == (["7", "8", "9"], ["a", "b", "c"])
     np.testing.assert_array_equal(runs, [[1, inf, nan], [nan, 0, nan], [nan, nan, nan]])
 
 
-@pytest.mark.parametrize("text", [LONG + "7,a,1,crash\n", WIDE + "9,,\n7,2,\n"])
-def test_warm_start_runs_must_not_contradict(file, text):
-    with pytest.raises(InputError, match="lines 2 and 5 contradict each other: 'a' on '7'"):
-        load_runs(file(text))
+def test_warm_start_runs_may_be_repeated(file):
+    with pytest.warns(DataWarning, match="count as repetitions"):
+        assert load_runs(file(WIDE + "7,2,\n")).at["7", "a"] == 1.5
 
 
 def test_hyperparameters():
@@ -167,12 +167,7 @@ def test_repeated_costs_are_averaged(file):
 @pytest.mark.parametrize(
     ("runs", "features", "message"),
     [
-        ("dataset,algorithm,test_accuracy\nx,a,0.9\n", None, "lower 'test_accuracy' counts as better"),
-        ("instance,a,b\nx,1,Timeout\n", None, "has timeouts but no cutoff"),
-        ("instance;a;b\nx;1.200;35\ny;980;2.400\n", None, "'1.200' in the column 'a' is read with decimals"),
-        ("instance,trial,b\nx,12,3\ny,40,5\n", None, "rename it if it is an algorithm"),
         ("instance,algorithm,value\nx,cg,1\ny,CG,2\n", None, "'cg', 'CG' count as different algorithms"),
-        (WIDE, WIDE, "named like the algorithms"),
         ("instance,a\ny,1\n", "instance,kind,\nx,u,v\ny,w,z\n", "line 1 leaves a column unnamed"),
     ],
 )
