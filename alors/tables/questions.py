@@ -69,15 +69,19 @@ class AmbiguousTable(InputError):
     questions : list of Question
     scenario : Scenario or None
         What the tables would be under provisional answers. It is there to be looked at, not to be learnt from.
+    fault : str
+        What else went wrong under those answers, if there is no such scenario.
     """
 
-    def __init__(self, questions: list[Question], scenario: Scenario | None = None) -> None:
-        super().__init__(questions, scenario)
+    def __init__(self, questions: list[Question], scenario: Scenario | None = None, fault: str = "") -> None:
+        super().__init__(questions, scenario, fault)
+        self.fault = fault
         self.questions = questions
         self.scenario = scenario
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.questions))
+        later = [f"This may go away with the answer: {self.fault}"] if self.fault else []
+        return "\n".join([*map(str, self.questions), *later])
 
 
 @dataclass
@@ -102,6 +106,6 @@ def inquiry() -> Iterator[Inquiry]:
     except InputError as error:
         if not asked.questions:
             raise
-        raise AmbiguousTable(asked.questions) from error
+        raise AmbiguousTable(asked.questions, fault=str(error)) from error
     if asked.questions:
         raise AmbiguousTable(asked.questions, asked.scenario)

@@ -87,8 +87,9 @@ class Table:
         raise InputError(f"{self.name}, {self.row_noun} {line}: {fault}")
 
     def note(self, text: str) -> None:
-        """Give a `DataWarning` about this table."""
-        warn(f"{self.name}: {text}")
+        """Give a `DataWarning` about this table, unless it may come from a provisional answer."""
+        if self.inquiry is None or not self.inquiry.questions:
+            warn(f"{self.name}: {text}")
 
     def ask(self, text: str, answers: Mapping[str, Options]) -> None:
         """Gather a question; the caller goes on under a provisional answer. A reader without options refuses."""

@@ -12,7 +12,7 @@ from alors.data.runs import Status
 from alors.tables.labels import as_text
 from alors.tables.table import Table
 from aslib_loaders.tables.formats.naming import joined_names
-from aslib_loaders.tables.formats.proposal import Proposal
+from aslib_loaders.tables.formats.proposal import ProposedReading
 from aslib_loaders.tables.names import Role
 from aslib_loaders.tables.outcomes import read_outcomes
 from aslib_loaders.tables.reading import Reading
@@ -90,7 +90,7 @@ class RunTable:
         return self.runs.drop(columns="row").assign(**names, status=self.runs["status"].map(words))
 
 
-def apply(proposal: Proposal) -> RunTable:
+def apply(proposal: ProposedReading) -> RunTable:
     """The runs that the proposed reading finds in its table."""
     table, reading = proposal.table, proposal.reading
     instances = joined_names(table, reading.name_parts[Role.INSTANCE])
@@ -106,7 +106,7 @@ def apply(proposal: Proposal) -> RunTable:
     return _without_pending(RunTable(table, reading, runs, configurations, labels))
 
 
-def _written_instances(proposal: Proposal) -> pd.Index:
+def _written_instances(proposal: ProposedReading) -> pd.Index:
     if not proposal.reading.row_roles:
         return pd.Index([])
     return joined_names(proposal.table, proposal.reading.name_parts[Role.INSTANCE]).categories

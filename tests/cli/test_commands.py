@@ -98,7 +98,7 @@ def test_a_table_laid_out_like_the_training_one_may_keep_its_groups(alors):
     load_features("features.csv").assign(family=list("abcd") * 10).to_csv("features.csv")
     alors("fit", *TIMED, "--groups", "family", "-o", "model")
     result = alors("recommend", "model", "features.csv")
-    assert len(result.stdout.splitlines()) == 41 and "'family' is no feature" in result.stderr
+    assert len(result.stdout.splitlines()) == 41 and "Warning" not in result.stderr
 
 
 def test_csv_keeps_text_as_text_and_reads_back(alors):
@@ -203,7 +203,7 @@ MISTAKES = [
     ("recommend runs.model given -o kept", "instance,x,z\nq,1,2\n", "given: unknown feature 'z'"),
     ("recommend runs.model --runs given -o kept", "instance,lift\nq,1\n", "given: unknown algorithm 'lift'"),
     ("recommend runs.model --runs given", "instance,left\nq,-1\n", "negative"),
-    ("recommend runs.model --runs given", "instance,algorithm,time\nq,left,1\nq,left,2\n", "contradict"),
+    ("recommend runs.model --runs given", "instance,algorithm,seed,time\nq,left,1,1\nq,left,1,2\n", "contradict"),
     ("schedule runs.model new.csv --runs given", "instance,left\nq,1\n", "'q'"),
     ("suggest sparse.csv", "", "give -n, --budget"),
     ("suggest sparse.csv --budget 9", "", "costs"),

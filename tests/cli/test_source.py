@@ -54,9 +54,9 @@ def test_short_times_cast_doubt_on_the_cutoff_unless_runs_were_stopped(alors, tm
 
 
 def test_a_table_of_features_given_as_runs_shows_as_one_algorithm(alors, tmp_path):
-    (tmp_path / "sizes.csv").write_text("instance,nodes\nx,1\ny,2\nz,3\n")
+    (tmp_path / "sizes.csv").write_text("instance,girth\nx,1\ny,2\nz,3\n")
     shown = alors("info", "sizes.csv", "--features", "costs.csv").stdout
-    assert "'nodes' is the only algorithm" in shown
+    assert "'girth' is the only algorithm" in shown
     assert "1 for each instance\n" in shown
 
 

@@ -20,7 +20,7 @@ from alors.tables.grid import as_grid
 from alors.tables.labels import plain
 from alors.tables.table import Table
 from aslib_loaders.tables.formats.fields import stacked
-from aslib_loaders.tables.formats.proposal import Proposal, named_format
+from aslib_loaders.tables.formats.proposal import ProposedReading, named_format
 from aslib_loaders.tables.names import Role
 from aslib_loaders.tables.reading import Reading
 
@@ -85,7 +85,7 @@ def _verdict_in_name(task: str, checked: str) -> str:
     return found.pop() if len(found) == 1 else ""
 
 
-def recognise(table: Table, given: Reading) -> Proposal | None:
+def recognise(table: Table, given: Reading) -> ProposedReading | None:
     if table.header[:5] != ["task", "property", "expected verdict", "tool", "run set"]:
         return None
     roles = _ROLES | ({"property": Role.INSTANCE} if table.tells_apart(["task"], "property") else {})

@@ -12,7 +12,7 @@ from alors.tables.table import Table
 from aslib_loaders.tables.directions import usually_maximised
 from aslib_loaders.tables.formats.metrics import with_metrics_as_columns
 from aslib_loaders.tables.formats.naming import given_roles
-from aslib_loaders.tables.formats.proposal import Proposal, named_format
+from aslib_loaders.tables.formats.proposal import ProposedReading, named_format
 from aslib_loaders.tables.names import KNOWN_NAMES, Role, Roles, columns_with
 from aslib_loaders.tables.reading import Reading
 
@@ -35,7 +35,7 @@ _AUTOML_ROLES = {
 }
 
 
-def optuna(table: Table, given: Reading) -> Proposal | None:
+def optuna(table: Table, given: Reading) -> ProposedReading | None:
     """The table of `trials_dataframe`. A pruned trial's value is an interim one, so it counts as never run."""
     values = [column for column in table.header if column == "value" or column.startswith("values_")]
     parameters = [column for column in table.header if column.startswith(_PARAMETER)]
@@ -80,7 +80,7 @@ def _trial_parameters(row: dict[str, Any]) -> dict[str, Any]:
     return {name: as_text(cell) if any_number(cell) is None else any_number(cell) for name, cell in cells.items()}
 
 
-def starexec(table: Table, given: Reading) -> Proposal | None:
+def starexec(table: Table, given: Reading) -> ProposedReading | None:
     """A job's table. The configuration "default" adds nothing to a solver's name."""
     if not {"pair id", "benchmark", "solver", "configuration", "status", "result"} <= set(table.header):
         return None
@@ -90,7 +90,7 @@ def starexec(table: Table, given: Reading) -> Proposal | None:
     return named_format(table, given, "StarExec", _STAREXEC_ROLES, measure, distrust=["all"])
 
 
-def automl_benchmark(table: Table, given: Reading) -> Proposal | None:
+def automl_benchmark(table: Table, given: Reading) -> ProposedReading | None:
     """The column "result" holds each task's own metric."""
     if not {"task", "framework", "fold", "result"} <= set(table.header) or "status" in table.header:
         return None

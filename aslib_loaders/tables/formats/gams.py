@@ -9,7 +9,7 @@ from alors.tables.files import Content
 from alors.tables.labels import as_text, bare
 from alors.tables.numbers import any_number
 from alors.tables.table import Table
-from aslib_loaders.tables.formats.proposal import Proposal, named_format
+from aslib_loaders.tables.formats.proposal import ProposedReading, named_format
 from aslib_loaders.tables.names import Role, names_time
 from aslib_loaders.tables.reading import Reading
 
@@ -55,7 +55,7 @@ def cells(content: Content) -> pd.DataFrame | None:
     return pd.DataFrame(list(records.values()), list(records), names, dtype=object).fillna("").replace(_NO_NUMBER, "")
 
 
-def recognise(table: Table, given: Reading) -> Proposal | None:
+def recognise(table: Table, given: Reading) -> ProposedReading | None:
     """The stated time limit is the cutoff, unless another is given. An objective has the direction of its model."""
     if not {"InputFileName", "SolverName", "SolverStatus"} <= set(table.header):
         return None

@@ -11,7 +11,7 @@ from alors.tables.files import Content, record_cells
 from alors.tables.labels import as_text, is_named, names
 from alors.tables.table import Table
 from aslib_loaders.tables.formats.naming import given_roles
-from aslib_loaders.tables.formats.proposal import Proposal, named_format
+from aslib_loaders.tables.formats.proposal import ProposedReading, named_format
 from aslib_loaders.tables.names import KNOWN_NAMES, LIKELY_ALGORITHMS, Role, Roles, columns_with
 from aslib_loaders.tables.reading import Reading
 
@@ -37,7 +37,7 @@ def _runs(result: dict[str, Any]) -> list[dict[str, Any]]:
     return [shared | {"run": number, "time": time, "exit code": code} for number, (time, code) in runs]
 
 
-def recognise(table: Table, given: Reading) -> Proposal | None:
+def recognise(table: Table, given: Reading) -> ProposedReading | None:
     """Parameters name the instance or the algorithm. The command, without the instance, may name the algorithm too."""
     if not {"command", "mean", "stddev", "median", "user", "system"} <= set(table.header):
         return None

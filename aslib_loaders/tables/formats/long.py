@@ -16,7 +16,7 @@ from aslib_loaders.tables.formats.naming import (
     labels_named,
     names_measure,
 )
-from aslib_loaders.tables.formats.proposal import Proposal, proposal, with_value
+from aslib_loaders.tables.formats.proposal import ProposedReading, proposal, with_value
 from aslib_loaders.tables.names import (
     FEATURE_PREFIX,
     KNOWN_NAMES,
@@ -38,7 +38,7 @@ _OF_ANY_METRIC = names("value, result, score, performance")
 _FEW_INSTANCES = 3
 
 
-def plain_long(table: Table, given: Reading) -> Proposal:
+def plain_long(table: Table, given: Reading) -> ProposedReading:
     roles = _naming_roles(table, given_roles(table, given.roles))
     table = with_metrics_as_columns(table, roles, given)
     roles = {column: role for column, role in roles.items() if column in table.cells} | given_roles(table, given.roles)
@@ -104,7 +104,7 @@ def _ask_about_single_runs(table: Table, roles: Roles, given: Roles) -> None:
 def _roles_by_name(table: Table, roles: Roles) -> Roles:
     free = free_columns(table, roles)
     found = {column: role for column in free if (role := _role_by_name(table, column))}
-    others = [column for column in free if found.get(column) != Role.IGNORE]
+    others = [column for column in free if found.get(column) not in (Role.IGNORE, Role.LIMIT)]
     if len(others) == 1 and Role.VALUE not in roles.values() and table[others[0]].sample_numbers:
         found.pop(others[0], None)  # It must be the measure, even if it is an "error" of only 0 and 1.
     return found

@@ -13,7 +13,7 @@ from aslib_loaders.tables.units import SECONDS, stated_unit, unit_named
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedReading:
     """A table in a plain shape, long or wide, and how to read it.
 
     Attributes
@@ -32,7 +32,7 @@ class Proposal:
     written: list[str] = field(default_factory=list)
 
 
-def named_format(table: Table, given: Reading, name: str, roles: Roles, measure: str, **rules: Any) -> Proposal:
+def named_format(table: Table, given: Reading, name: str, roles: Roles, measure: str, **rules: Any) -> ProposedReading:
     """The proposal of a format whose columns are known. What is `given` comes before its roles, measure and rules."""
     stated = given_roles(table, given.roles)
     own = {column: role for column, role in roles.items() if column in table.cells and column not in stated}
@@ -59,7 +59,7 @@ def with_value(table: Table, roles: Roles, given: Reading) -> Roles:
     return roles | ({earlier: Role.VALUE} if earlier else {})
 
 
-def proposal(table: Table, given: Reading, name: str, roles: Roles) -> Proposal:
+def proposal(table: Table, given: Reading, name: str, roles: Roles) -> ProposedReading:
     """The reading with these roles. A column without one is ignored."""
     roles = {column: roles.get(column, Role.IGNORE) for column in table.header}
     is_long = Role.ALGORITHM in roles.values()
@@ -72,7 +72,7 @@ def proposal(table: Table, given: Reading, name: str, roles: Roles) -> Proposal:
         row_roles={key: role for key, role in given.roles.items() if table.find(key) is None},
         measure="".join(columns_with(roles, Role.VALUE)) if is_long else given.measure,
     )
-    return Proposal(table, _with_units(table, reading))
+    return ProposedReading(table, _with_units(table, reading))
 
 
 def _in_order(roles: Roles, role: Role, given: Reading) -> list[str]:

@@ -13,7 +13,7 @@ from aslib_loaders.tables.formats.fields import with_fields_as_columns
 from aslib_loaders.tables.formats.header_rows import as_long_table, with_header_rows
 from aslib_loaders.tables.formats.long import plain_long
 from aslib_loaders.tables.formats.naming import algorithm_columns, given_roles
-from aslib_loaders.tables.formats.proposal import Proposal
+from aslib_loaders.tables.formats.proposal import ProposedReading
 from aslib_loaders.tables.formats.wide import instance_space, plain_wide
 from aslib_loaders.tables.names import KNOWN_NAMES, Role
 from aslib_loaders.tables.reading import Reading
@@ -35,7 +35,7 @@ _RECOGNISERS = (
 )
 
 
-def recognise(content: Content, given: Reading, inquiry: Inquiry) -> Proposal:
+def recognise(content: Content, given: Reading, inquiry: Inquiry) -> ProposedReading:
     """The table in a file, and its reading, which agrees with all that is `given`."""
     table = _table(content, given, inquiry)
     written = table.header
@@ -43,7 +43,7 @@ def recognise(content: Content, given: Reading, inquiry: Inquiry) -> Proposal:
     return replace(proposal or _plain(table, given), written=written)
 
 
-def _plain(table: Table, given: Reading) -> Proposal:
+def _plain(table: Table, given: Reading) -> ProposedReading:
     if not algorithm_columns(table, given_roles(table, given.roles)):
         long = with_fields_as_columns(table, given_roles(table, given.roles))
         if long is None:

@@ -9,7 +9,7 @@ import pandas as pd
 from alors.errors import InputError
 from alors.tables.files import Content, record_cells
 from alors.tables.table import Table
-from aslib_loaders.tables.formats.proposal import Proposal, named_format
+from aslib_loaders.tables.formats.proposal import ProposedReading, named_format
 from aslib_loaders.tables.names import Role
 from aslib_loaders.tables.reading import Reading
 
@@ -61,7 +61,7 @@ def _trial(entry: Any, where: str) -> dict[str, Any]:
     return entry
 
 
-def recognise_history(table: Table, given: Reading) -> Proposal | None:
+def recognise_history(table: Table, given: Reading) -> ProposedReading | None:
     """The measure is the time if there is a cutoff, and else the cost, which SMAC minimises."""
     if not {"config_id", "instance", "budget", "cost", "status", "parameters"} <= set(table.header):
         return None
@@ -71,7 +71,7 @@ def recognise_history(table: Table, given: Reading) -> Proposal | None:
     return replace(found, configurations=table["parameters"].each(json.loads).tolist())
 
 
-def recognise_results(table: Table, given: Reading) -> Proposal | None:
+def recognise_results(table: Table, given: Reading) -> ProposedReading | None:
     if not {"Run History Configuration ID", "Instance ID", "Run Result"} <= set(table.header):
         return None
     return named_format(table, given, "SMAC 2", _RESULT_ROLES, "Runtime", distrust=["all"])

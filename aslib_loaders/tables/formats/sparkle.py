@@ -23,7 +23,7 @@ from alors.tables.labels import plain
 from alors.tables.table import Table
 from aslib_loaders.tables.formats.fields import stacked
 from aslib_loaders.tables.formats.metrics import spread
-from aslib_loaders.tables.formats.proposal import Proposal, named_format
+from aslib_loaders.tables.formats.proposal import ProposedReading, named_format
 from aslib_loaders.tables.names import Role
 from aslib_loaders.tables.reading import Reading
 
@@ -58,7 +58,7 @@ def cells(content: Content) -> pd.DataFrame | None:
     return stacked(blocks) if blocks else None
 
 
-def recognise(table: Table, given: Reading) -> Proposal | None:
+def recognise(table: Table, given: Reading) -> ProposedReading | None:
     """The measure is the first objective that is no mere metric."""
     if table.header != _COLUMNS:
         return None

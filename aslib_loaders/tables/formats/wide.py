@@ -20,7 +20,7 @@ from aslib_loaders.tables.formats.naming import (
     labels_named,
     names_measure,
 )
-from aslib_loaders.tables.formats.proposal import Proposal, proposal
+from aslib_loaders.tables.formats.proposal import ProposedReading, proposal
 from aslib_loaders.tables.names import (
     ALGORITHM_PREFIX,
     FEATURE_PREFIX,
@@ -38,7 +38,7 @@ _LIKE_A_NUMBER = re.compile(r"\W{0,2}\d[\d.,: ]*[^\W\d]{0,4}")
 _OVERRUN = 1.1  # A run may take a little longer than its limit.
 
 
-def instance_space(table: Table, given: Reading) -> Proposal | None:
+def instance_space(table: Table, given: Reading) -> ProposedReading | None:
     """MATILDA's tables hold features and runs in one file, and mark each by a prefix."""
     prefixes = {FEATURE_PREFIX: Role.FEATURE, ALGORITHM_PREFIX: Role.VALUE}
     own = {column: role for column in table.header for prefix, role in prefixes.items() if prefix.match(column)}
@@ -48,7 +48,7 @@ def instance_space(table: Table, given: Reading) -> Proposal | None:
     return proposal(table, given, "instance space", _with_names(table, own | roles))
 
 
-def plain_wide(table: Table, given: Reading) -> Proposal:
+def plain_wide(table: Table, given: Reading) -> ProposedReading:
     if len(table.header) < 2:
         raise InputError(f"{table.name} has one column only; separate its cells by commas, semicolons or tabs")
     roles = given_roles(table, given.roles)

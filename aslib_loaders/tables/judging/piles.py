@@ -1,6 +1,7 @@
 """Times that pile up at one value below the cutoff, as they do where a lower limit ended the runs."""
 
 import numpy as np
+import pandas as pd
 
 from alors.data.runs import Status
 from aslib_loaders.tables.runs import RunTable
@@ -42,11 +43,12 @@ def _piled_runs(found: RunTable, cutoff: float) -> np.ndarray:
     piled = np.zeros(len(runs), bool)
     if not is_open[finished].any():
         return piled
-    algorithm = found.positions("algorithm")[finished]
-    by_algorithm = np.split(finished[np.argsort(algorithm, kind="stable")], np.cumsum(np.bincount(algorithm))[:-1])
+    algorithm = found.positions("algorithm")
+    by_algorithm = [finished[own] for own in pd.Series(finished).groupby(algorithm[finished]).indices.values()]
     for group, fewest in [(finished, _EXCESS), *((own, _FEW) for own in by_algorithm if len(own) >= 2 * _FEW)]:
         pile = group[value[group] >= _start_of_pile(value[group], cutoff)]
-        if len(np.unique(instance[pile])) >= fewest:
+        has_quicker_runs = np.isin(algorithm[pile], algorithm[np.setdiff1d(group, pile)]).any() if len(pile) else False
+        if has_quicker_runs and len(np.unique(instance[pile])) >= fewest:
             piled[pile] = is_open[pile]
     return piled
 
