@@ -28,5 +28,5 @@ def assert_refused(alors, line, given, message):
     assert result.exit_code in (1, 2), result.stderr
     assert result.stdout == ""
     assert sum(text.startswith("Error: ") for text in result.stderr.splitlines()) == 1, result.stderr
-    assert message in result.stderr.splitlines()[-1], result.stderr
+    assert message in result.stderr.partition("Error: ")[2], result.stderr
     assert {file: file.read_bytes() for file in Path().iterdir()} == before
