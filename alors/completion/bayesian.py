@@ -18,9 +18,10 @@ from alors.support.numerics import centred, low_rank
 
 # These trade time for accuracy; more of any gains nothing on the suite.
 _FIRST_SWEEPS = 20
-_ROUNDS = 6
 _SWEEPS = 4
 _TREES = 20
+# How far each round moves the prior differences between algorithms. They wait until the hardness has settled.
+_CONTRAST_STEPS = (0, 0, 1, 0.5, 0.5, 0.5)
 
 
 class Bayesian(Completion):
@@ -80,18 +81,16 @@ class Bayesian(Completion):
         return observed.guessing(mean, sd), held_out
 
     def _factorised(self, observed: Observations, similar: SimilarRows, rng: np.random.RandomState) -> CensoredFactors:
-        """Refit the factors and the instances' priors in turn. Each round's priors are averaged with those before."""
+        """Refit the factors and the instances' priors in turn."""
         runs_per_instance = (~observed.never_run).sum() / similar.has_runs.sum()
         rank = int(np.clip(runs_per_instance, 3, 20))  # An instance cannot tell more factors than it has runs.
         model = CensoredFactors(observed.rough_scores(), observed.lower_bounds(), rank)
         model.run(_FIRST_SWEEPS)
-        for step in [1.0] + [0.5] * (_ROUNDS - 1):
+        for step in _CONTRAST_STEPS:
             if similar.has_features:
                 factors = self._factors(observed.guessing(*model.predictive()))
                 neighbours = similar.neighbourhoods(factors, similar.half_sample_forest(_TREES, rng.randint(2**31)))
-                scores = model.filled()
-                prior = similar.mean(scores - scores[similar.has_runs].mean(axis=0), neighbours)
-                model.offset += step * (prior - model.offset)
+                model.offset += similar.prior_change(model.filled(), model.offset, neighbours, step)
             model.run(_SWEEPS)
         return model
 

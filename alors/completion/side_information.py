@@ -10,7 +10,7 @@ from alors.coldstart.neighbourhoods import Neighbourhoods
 from alors.data.encoding import encoded, encoder_of
 from alors.inference.belief import Belief
 from alors.inference.predictor import local_mean
-from alors.support.numerics import low_rank
+from alors.support.numerics import centred, clipped_slope, low_rank
 
 _MOST_SAMPLES = 10_000  # It bounds the time of a tree.
 _ALGORITHM_TREES = 100
@@ -43,6 +43,20 @@ class SimilarRows:
 
     def mean(self, table: np.ndarray, neighbourhoods: Neighbourhoods) -> np.ndarray:
         return local_mean(neighbourhoods, table[self.has_runs], self.never_run)
+
+    def prior_change(
+        self, scores: np.ndarray, prior: np.ndarray, neighbourhoods: Neighbourhoods, step: float
+    ) -> np.ndarray:
+        """What moves each row's prior toward the similar rows: its differences between algorithms by this step.
+
+        Its level takes up all the hardness that the similar rows' priors leave unexplained. Otherwise an algorithm that
+        ran alone on a kind of easy instances, as the picked one does in use, would get the credit for their ease.
+        """
+        scores = scores - scores[self.has_runs].mean(axis=0)
+        unexplained = (scores - prior)[self.has_runs].mean(axis=1, keepdims=True)
+        level = neighbourhoods @ unexplained
+        level *= clipped_slope(level[self.has_runs], unexplained)  # Useless features leave it as it is.
+        return level + step * centred(self.mean(scores, neighbourhoods) - prior)
 
     def mixture(self, belief: Belief, neighbourhoods: Neighbourhoods) -> Belief:
         """Each row's mixture of the similar rows, in which a guess counts for less than a run."""

@@ -11,11 +11,12 @@ from alors.coldstart.neighbourhoods import Neighbourhoods
 from alors.completion.uncertainty import calibrated_widening
 from alors.inference.belief import Belief
 from alors.inference.predictor import Calibration, Predictor
-from alors.support.numerics import centred, clearly_best, known_mean
+from alors.support.numerics import centred, clearly_best, clipped_slope, known_mean
 
 _MOST_HELD_OUT = 20_000  # More would not change the calibration.
 _MOST_BINS = 100
 _LEAST_IN_A_BIN = 10
+_SCORE_WORTH_IN_RUNS = 10  # With this many runs of each algorithm, scores and losses have an equal say in the guesses.
 
 
 def featureless_predictor(
@@ -27,7 +28,7 @@ def featureless_predictor(
         rows,
         risk,
         _root_regret(risk),
-        _mean_loss(rows, risk),
+        _mean_loss(rows),
         instance_factors,
         algorithm_factors,
         locator=None,
@@ -36,11 +37,18 @@ def featureless_predictor(
     )
 
 
-def _mean_loss(rows: Belief, risk: np.ndarray) -> np.ndarray:
-    """Each algorithm's mean loss. The more runs are missing, the more it is judged by its risk, which varies less."""
+def _mean_loss(rows: Belief) -> np.ndarray:
+    """Each algorithm's mean loss. Where runs are missing and few, it moves toward its place by the mean score.
+
+    Guessed losses rest on the tails of Gaussians, which few runs tell far less well than their centres.
+    """
     means = _plain_loss(rows).mean(axis=0)
-    by_risk = risk.mean(axis=0) * (means.mean() / risk.mean() if risk.mean() else 1)
-    return means + rows.never_run.mean() * (by_risk - means)
+    scores = rows.without_guessed_order(rows.mean).mean(axis=0)
+    if not np.ptp(scores):
+        return means
+    by_score = np.interp(scores, [scores.min(), scores.max()], [means.min(), means.max()])
+    runs = (~rows.never_run).sum(axis=0).mean()
+    return means + rows.never_run.mean() * _SCORE_WORTH_IN_RUNS / (_SCORE_WORTH_IN_RUNS + runs) * (by_score - means)
 
 
 def _root_regret(risk: np.ndarray) -> np.ndarray:
@@ -127,7 +135,7 @@ def _trust(predictor: Predictor, weights: Neighbourhoods, sample: np.ndarray) ->
 
     predicted = departures(predictor.local_mean(weights, predictor.regret))
     actual = departures(predictor.regret[sample])
-    return float(np.clip((predicted * actual).sum() / ((predicted**2).sum() or 1), 0, 1))
+    return clipped_slope(predicted, actual)
 
 
 def _rising_curves(risk: np.ndarray, loss: np.ndarray, chance: np.ndarray) -> np.ndarray:

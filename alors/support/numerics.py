@@ -20,6 +20,11 @@ def clearly_best(losses: list[np.ndarray], errors: float = 1.5) -> int:
     return int(np.argmax(gains.mean(axis=1) - errors * gains.std(axis=1) / np.sqrt(gains.shape[1])))
 
 
+def clipped_slope(predicted: np.ndarray, actual: np.ndarray) -> float:
+    """The factor from 0 to 1 that brings the predictions nearest to the actual values."""
+    return float(np.clip((predicted * actual).sum() / ((predicted**2).sum() or 1), 0, 1))
+
+
 def outer_rows(rows: np.ndarray) -> np.ndarray:
     """Each row's outer product with itself."""
     return rows[:, :, None] * rows[:, None, :]

@@ -178,7 +178,7 @@ def test_test_runs_and_test_costs_change_no_plan():
     changed[:20] = runs[:20].to_numpy()[:, ::-1] / 2
     for scenario in (with_steps(runs, features, [1, 1]), with_steps(changed, features, [1 + 90 * folds, 1])):
         evaluate(scenario, Recorder(), folds=folds, schedule=True)
-    assert len(plans) == 2 and plans[0] == plans[1]
+    assert len(plans) >= 2 and all(made == plans[0] for made in plans)
 
 
 def test_a_plan_for_a_quality_is_the_steps_and_one_algorithm():
