@@ -60,12 +60,28 @@ def selection(scenario: Scenario, selector, seed: int) -> dict[str, float]:
 
 
 def sparse(scenario: Scenario, selector, seed: int) -> dict[str, float]:
+    """Picks from a fifth of the runs, against the full table's single best and against that of the same runs."""
+    training = scenario.hide(HIDDEN, seed)
     picks = {}
+    best_means = {}
     seconds = 0.0
-    for model, instances, fit_seconds in _fitted(selector, scenario.hide(HIDDEN, seed)):
+    for model, instances, fit_seconds in _fitted(selector, training):
+        test = scenario.subset(instances)
         seconds += fit_seconds
-        picks |= _picks(model, scenario.subset(instances))
-    return {"cold start, 80% hidden": evaluate_plans(scenario, picks).gap, "seconds": seconds}
+        picks |= _picks(model, test)
+        best_means |= _best_mean(training.loss.drop(instances), test)
+    gap = evaluate_plans(scenario, picks).gap
+    return {
+        "80% hidden": gap,
+        "80% hidden, same runs": gap / (evaluate_plans(scenario, best_means).gap or float("nan")),
+        "seconds": seconds,
+    }
+
+
+def _best_mean(known: pd.DataFrame, test: Scenario) -> dict:
+    """Plans that run the algorithm with the best mean of the known losses."""
+    ranks = test.loss * 0 + known.mean().rank(na_option="bottom")
+    return {instance: [pick] for instance, pick in ranks.idxmin(axis=1).items()}
 
 
 def completion(scenario: Scenario, selector, seed: int) -> dict[str, float]:
