@@ -78,6 +78,7 @@ LAYOUT: dict[str, dict[str, str]] = {
         "presolvers": "int openings presolvers",
         "presolve_budgets": "float openings presolvers",
         "left": "float openings",
+        "held_out_gap": JSON,
     },
     # The parts below are only read by `Alors.load`.
     "estimator": dict.fromkeys(["parameters", "completion"], JSON),

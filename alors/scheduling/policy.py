@@ -12,8 +12,9 @@ from alors.scheduling.hedges import BUDGETS
 from alors.scheduling.optimiser import Lane, Optimiser
 
 # A forest's weights have a long tail of instances that share one leaf by chance, whose failures would draw hedges.
-_SHARPNESS = 1.4
-_BACKGROUND = 0.05  # Where the main algorithm solves every neighbour, other instances show what else might work.
+# The powers that thin it out are for a held-out gap of 0 and of 1.
+_SHARPNESS = (1.8, 1.0)
+_BACKGROUND = (0.0, 0.1)  # Where the neighbours may mislead, other instances show what else might work.
 # A short hedge is cheap insurance, but a long one is a bet on a few instances. Values from 0.2 to 0.5 do equally well.
 _SQUARE_PENALTY = 0.3
 
@@ -50,6 +51,8 @@ class Policy:
     static_lanes, presolvers, presolve_budgets, left : ndarray
         Row k - 1 holds the `Opening` for k cores; an unused pre-solver has a budget of zero. By default no lane waits
         for features.
+    held_out_gap : float
+        The remaining gap of held-out picks, from 0 to 1. The lower it is, the more plans rely on the nearest instances.
     """
 
     objective: Objective
@@ -59,6 +62,7 @@ class Policy:
     presolvers: np.ndarray = field(default_factory=lambda: np.zeros((1, 0), int))
     presolve_budgets: np.ndarray = field(default_factory=lambda: np.zeros((1, 0)))
     left: np.ndarray = field(default_factory=lambda: np.ones(1))
+    held_out_gap: float = 0.5
 
     def with_openings(self, openings: Sequence[Opening]) -> "Policy":
         """This policy with these openings for one core, two cores, and so on."""
@@ -93,9 +97,12 @@ class Policy:
 
     def weights(self, near: np.ndarray) -> np.ndarray:
         """The weights that plans are made for, from a prediction's weights on the sample."""
-        near = near.astype(np.float32) ** _SHARPNESS
+        sharpness, background = (
+            float(np.interp(self.held_out_gap, (0, 1), ends)) for ends in (_SHARPNESS, _BACKGROUND)
+        )
+        near = near.astype(np.float32) ** sharpness
         shares = near / np.maximum(near.sum(axis=1, keepdims=True), 1e-12)
-        return (1 - _BACKGROUND) * shares + _BACKGROUND / len(self.times)
+        return (1 - background) * shares + background / len(self.times)
 
     def static(self, cores: int, first: int | None = None) -> list[Lane]:
         """The lanes that are best for the whole sample. The first main algorithm is by default its single best."""

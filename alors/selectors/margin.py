@@ -40,3 +40,11 @@ def least_safe_margin(leads: np.ndarray, gains: np.ndarray) -> float:
     if not len(safe):
         return np.inf
     return 0.0 if safe[0] == 1 else float(distinct[safe[0] - 1 : safe[0] + 1].mean())
+
+
+def held_out_gap(predictor: Predictor, held_out: Neighbourhoods) -> float:
+    """The share of the single best's regret that held-out picks leave, in risk, from 0 to 1."""
+    regret = predictor.risk - predictor.risk.min(axis=1, keepdims=True)
+    ours = regret[np.arange(len(regret)), predictor.local_risk(held_out).argmin(axis=1)].mean()
+    single_best = regret[:, predictor.mean_loss.argmin()].mean()
+    return float(ours / single_best) if ours < single_best else 1.0

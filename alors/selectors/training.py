@@ -25,7 +25,7 @@ from alors.scheduling.policy import Opening, Policy
 from alors.scheduling.steps import steps_that_pay
 from alors.scheduling.tuning import sample_rows, trial_places, tuned
 from alors.selectors.calibration import calibrated_like, featureless_predictor, with_cold_start, with_curves
-from alors.selectors.margin import with_margin
+from alors.selectors.margin import held_out_gap, with_margin
 
 _TRIAL_TREES = 60  # Trials give only a few numbers, for which a small forest is enough.
 _STEP_TREES = 40  # Several sets of feature steps are tried, so their forests are smaller still.
@@ -130,6 +130,7 @@ class Training:
         return encoder, predictor, policy and self._tuned(policy, steps, predictor, held_out)
 
     def _tuned(self, policy: Policy, steps: list[str], predictor: Predictor, held_out: Neighbourhoods) -> Policy:
+        policy = replace(policy, held_out_gap=held_out_gap(predictor, held_out))
         if not self.scenario.feature_costs[steps].to_numpy().any():
             return policy.with_openings([Opening(static_lanes=0)])  # Free features are always worth waiting for.
         places = trial_places(policy)

@@ -10,7 +10,7 @@ _REMOVED = {
 def upgraded(description: dict, arrays: dict) -> dict:
     kept = {name: value for name, value in description["values"].items() if name not in _REMOVED}
     added = {"model.configurations": {}, "objective.relative": False, "scenario.overhead": 0.0}
-    added |= {"scale.horizon": 0.0, "scale.frailty": 0.0}
+    added |= {"scale.horizon": 0.0, "scale.frailty": 0.0, "policy.held_out_gap": 0.5}
     return kept | added | arrays | {"model.source": _source(kept["names.algorithms"], arrays)}
 
 
