@@ -104,8 +104,8 @@ def _summary(result: "Report", explains: bool) -> str:
 
 def _gains_and_losses(result: "Report") -> Iterator[str]:
     if (table := result.speed_ups) is not None:
-        ratios = [f"{ratio:.2f} times as fast as the {name}" for name, ratio in table.iloc[-1].drop("beats").items()]
-        yield f"Speed-up: on one core, with all overheads paid, alors is {', and '.join(ratios)}."
+        ratios = [f"{ratio:.2f} times as fast as the {name}" for name, ratio in table.iloc[0].items()]
+        yield f"Speed-up: on one core, with all overheads paid, a warm Solver is {', and '.join(ratios)}."
     if result.regrets and len(worst := result.regrets.worst) and result.diagnosis.finding != "nothing to gain":
         counts = f"{len(worst):,} of {len(result.regrets.instances):,} instances"
         yield f"Loss: {worst['share'].sum():.0%} of it is on {counts}, above all on {listing(worst.index, 3)}."

@@ -10,8 +10,8 @@ from scipy.stats import hypergeom
 from alors.data.configurations import changes_from_defaults
 from alors.data.scenario import Scenario
 from alors.diagnostics.families import families_of
-from alors.diagnostics.latent import mean_loss
-from alors.diagnostics.results import best_runs
+from alors.diagnostics.latent import mean_loss, single_best
+from alors.diagnostics.results import best_runs, cells
 from alors.evaluation import Evaluation
 from alors.evaluation.significance import LEVEL
 
@@ -38,10 +38,22 @@ def best_default(scenario: Scenario) -> str | None:
     return str(defaults.idxmin()) if tuned and len(defaults) else None
 
 
-def speed_ups(ways: Mapping[str, Evaluation]) -> pd.DataFrame:
-    """For each way to solve: its `Evaluation.speedups`, and whether it clearly `beats` the single best."""
-    rows = [{**result.speedups, "beats": result.beats_single_best} for result in ways.values()]
-    return pd.DataFrame(rows, pd.Index(list(ways), name="plan"))
+def speed_ups(picks: Evaluation, schedule: Evaluation | None) -> pd.DataFrame:
+    """`Evaluation.speedups` for each way to solve on one core. That of a warm `Solver` comes first."""
+    solver = schedule or picks
+    ways = {"warm Solver": solver.speedups, "alors solve": solver.speedups_per_call}
+    if schedule:
+        ways["one pick"] = picks.speedups
+    return pd.DataFrame.from_dict({way: ratios for way, ratios in ways.items() if ratios}, "index").rename_axis("way")
+
+
+def workload_speed_up(scenario: Scenario) -> float:
+    """How many times longer the best default takes than a workload's own runs with their overhead; NaN without one."""
+    picks = pd.Series(search_of(scenario).get("workload", {}), dtype=object).filter(scenario.instances)
+    times = scenario.performance.clip(upper=scenario.limits)
+    baseline = times.loc[picks.index, best_default(scenario) or single_best(scenario)]
+    pairs = pd.DataFrame({"baseline": baseline, "own": cells(times, picks) + scenario.overhead}).dropna()
+    return pairs["baseline"].sum() / (pairs["own"].sum() or np.nan)
 
 
 def niches(scenario: Scenario) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from alors.data.encoding import encoder_of
 from alors.data.frames import as_ids
 from alors.data.scenario import Scenario
 from alors.errors import InputError
-from alors.evaluation.folds import assign_folds, with_runs
+from alors.evaluation.folds import assign_folds, trusted, with_runs
 from alors.inference.belief import Belief
 from alors.selectors import Alors
 from alors.selectors.featureless import mean_losses
@@ -39,7 +39,8 @@ class Latent:
         if isinstance(source, Latent):
             return source
         if isinstance(source, Scenario):
-            return cls._from_parts(source, source.sorted_by_name(), from_runs_alone(source), source.features.columns)
+            usable = trusted(source)
+            return cls._from_parts(source, usable.sorted_by_name(), from_runs_alone(usable), source.features.columns)
         if isinstance(source, Alors):
             check_is_fitted(source)
             return cls._from_parts(source, source.scenario_, source.completion_, source.feature_names_)
@@ -49,9 +50,9 @@ class Latent:
     def _from_parts(
         cls, source: Scenario | Alors, scenario: Scenario, completion: Completion, feature_order: pd.Index
     ) -> "Latent":
-        tested = copy.copy(with_runs(scenario))
+        rows = scenario.instances.isin(with_runs(scenario).instances)
+        tested = scenario.subset(scenario.instances[rows])
         tested.features = tested.features[feature_order]
-        rows = scenario.instances.isin(tested.instances)
         factors = completion.instance_factors_.to_numpy()[rows]
         return cls(source, tested, completion.belief_[rows], factors, completion.algorithm_factors_.to_numpy())
 

@@ -20,7 +20,7 @@ _FAR = 0.9  # An instance is unlike the others if its nearest one is farther off
 NEXT_STEPS = {
     "unknown run": "run the pick to its end",
     "no features": "add features",
-    "overhead": "keep a Solver warm, or solve many in one call",
+    "overhead": "run such quick instances without alors",
     "feature cost": "find cheaper features",
     "no second try": "solve with a schedule",
     "missing features": "compute the missing features",

@@ -46,8 +46,8 @@ def families(regrets: Regrets, measure: ScoreFormat) -> PageTable:
 
 
 def speed_ups(table: pd.DataFrame) -> PageTable:
-    ratios = [numbers(f"over the {rival}", table[rival], decimals) for rival in table.columns.drop("beats")]
-    return PageTable([words("plan", table.index), *ratios, yes_or_no("beats the single best", table["beats"])])
+    ratios = [numbers(f"over the {rival}", column, decimals) for rival, column in table.items()]
+    return PageTable([words("way to solve", table.index), *ratios])
 
 
 def configurations(table: pd.DataFrame, report: Contents, measure: ScoreFormat) -> PageTable:

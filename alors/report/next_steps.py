@@ -13,7 +13,7 @@ import numpy as np
 
 from alors.data.scenario import Scenario
 from alors.diagnostics import Diagnosis
-from alors.diagnostics.configurations import late_gain, progress
+from alors.diagnostics.configurations import late_gain, progress, search_of
 
 _MODEL = "model.alors"
 _WORTH_SEARCHING = 0.05  # of the loss, gained in the second half of the budget
@@ -97,8 +97,10 @@ def _for_a_portfolio(diagnosis: Diagnosis, source: str) -> list[NextStep]:
     scenario = diagnosis.evaluation.scenario
     collect = f"alors collect {shlex.quote(shlex.split(source)[0])}"
     with_more_time = f"{collect} --budget {_twice_the_time(scenario)}"
+    if "workload" in search_of(scenario):
+        with_more_time += " --goal workload"
     was_searched = progress(scenario) is not None
-    if was_searched or (scenario.objective.is_runtime and scenario.loss.isna().any(axis=None)):
+    if search_of(scenario) or (scenario.objective.is_runtime and scenario.loss.isna().any(axis=None)):
         collect = with_more_time  # Without a budget, every run that is left would be made.
     remedies = {
         "runs": "Make more runs",

@@ -9,6 +9,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from alors import __version__
+from alors.data.sources import start_up
 from alors.diagnostics.configurations import best_default, late_gain
 from alors.diagnostics.parameters import FEWEST_TRIED
 from alors.diagnostics.regrets import NEXT_STEPS
@@ -32,6 +33,7 @@ def render(report: Contents) -> str:
         objective=report.scenario.objective,
         measure=ScoreFormat.of(report.diagnosis.evaluation),
         best_default=best_default(report.scenario),
+        start_up=start_up(report.scenario.source),
         late_gain=late_gain(report.scenario),
         picture=lambda name: _data_url(drawers[name]()),
     )

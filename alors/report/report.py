@@ -17,9 +17,9 @@ from alors.diagnostics.evidence import Excess
 from alors.diagnostics.latent import Latent, has_features, single_best
 from alors.diagnostics.parameters import parameter_importance
 from alors.diagnostics.results import best_algorithms, best_runs, statuses
-from alors.errors import DataWarning, InputError, require_known, warn
+from alors.errors import DataWarning, InputError, listing, require_known, warn
 from alors.evaluation import Evaluation
-from alors.evaluation.folds import Split, with_runs
+from alors.evaluation.folds import Split, trusted, with_runs
 from alors.evaluation.protocols import evaluate_by_cores
 from alors.evaluation.results import cores_table
 from alors.report import page
@@ -55,8 +55,8 @@ class Report(Contents):
         The table `Evaluation.by_cores` for 1, 2 and 4 cores. A row `helps` if it clearly beats the one before it; the
         first is compared with the single best. Its `plan` is "schedule", or else "one pick" if only that helps.
     speed_ups : DataFrame or None
-        For a portfolio's runtimes: `Evaluation.speedups` of one pick and of a schedule on one core, and whether each
-        `beats` the single best.
+        For a portfolio's runtimes: the speed-ups on one core of a "warm Solver" and of one "alors solve" for each
+        instance, which both run a schedule, and of "one pick".
     configurations, parameters, progress : DataFrame or None
         After a search: what each configuration is `good_for`, each parameter's `importance`, and the search's own
         estimate of its `performance` by the time `spent`.
@@ -131,13 +131,11 @@ def make_report(
     report = _with_gains(report, schedules[0], random_state)
 
     # Unless the instances were sampled, this is the very model that `alors fit` writes.
-    model = Alors(random_state=random_state).fit(part if len(scenario.instances) > sample else scenario)
+    model = _fitted(part if len(scenario.instances) > sample else scenario, random_state)
     report = _with_features(report, replace(latent, source=model), random_state, n_jobs)
     report = replace(report, _instance_was_chosen=instance is not None)
-    explained = scenario.subset([_typical(diagnosis) if instance is None else instance])
-    if explained.instances[0] in part.instances:
-        model = _model_of_fold(part, explained.instances[0], random_state)
-    return _with_instance(report, model, explained, max(counts), random_state)
+    explained = trusted(scenario).subset([_typical(diagnosis) if instance is None else instance])
+    return _with_instance(report, explained, max(counts), random_state)
 
 
 def _by_cores(picks: Evaluation, schedules: list[Evaluation]) -> pd.DataFrame:
@@ -156,8 +154,7 @@ def _with_gains(report: Report, schedule: Evaluation | None, seed: int | None) -
     if scenario.objective.is_runtime and (
         "portfolio" in scenario.source or scenario.overhead or scenario.configurations
     ):
-        ways = {"one pick": picks, "schedule": schedule} if schedule else {"single best": picks}
-        report = replace(report, speed_ups=configurations.speed_ups(ways))
+        report = replace(report, speed_ups=configurations.speed_ups(picks, schedule))
     if not any(scenario.configurations.values()):
         return report
     return replace(
@@ -197,16 +194,23 @@ def _typical(diagnosis: Diagnosis) -> str:
     return str((weight_so_far >= weight_so_far.iloc[-1] / 2).idxmax())
 
 
-def _model_of_fold(scenario: Scenario, instance: str, seed: int | None) -> Alors:
-    """The model that made this instance's pick in the evaluation, so that the page gives it one pick."""
+def _fitted(scenario: Scenario, seed: int | None) -> Alors:
+    with warnings.catch_warnings(action="ignore", category=DataWarning):  # The evaluation has given the same ones.
+        return Alors(random_state=seed).fit(scenario)
+
+
+def _training_for(scenario: Scenario, instance: str, seed: int | None) -> Scenario:
+    """The instances that trained for this one in the evaluation, so that the page gives it one pick."""
+    if instance not in scenario.instances:
+        return scenario
     split = Split.into_folds(scenario, None, None, seed)
     tested = next((fold for fold in split.tests if instance in fold), pd.Index([instance]))
-    with warnings.catch_warnings(action="ignore", category=DataWarning):  # The whole scenario has had its warnings.
-        return Alors(random_state=seed).fit(scenario.subset(split.safe_instances(tested)))
+    return scenario.subset(split.safe_instances(tested))
 
 
-def _with_instance(report: Report, model: Alors, one: Scenario, cores: int, seed: int | None) -> Report:
+def _with_instance(report: Report, one: Scenario, cores: int, seed: int | None) -> Report:
     """The report with one instance's pick, real results and plan. If the pick lost much, its rival is the best run."""
+    model = _fitted(_training_for(report.scenario, one.instances[0], seed), seed)
     lost_much = report.regrets is not None and one.instances[0] in report.regrets.worst.index
     rival = best_algorithms(one).iloc[0] if lost_much else single_best(report.scenario)
     explanation = diagnostics.explain(model, one.features, rival=rival, random_state=seed)
@@ -232,6 +236,13 @@ def _notes(whole: Scenario, part: Scenario) -> list[str]:
         notes.append(f"Instances without any run are left out: {untested:,}.")
     if idle := part.performance.isna().all().sum():
         notes.append(f"Algorithms without any run are left out of the portfolio: {idle:,}.")
+    if len(wrong := whole.algorithms.difference(part.algorithms)):
+        notes.append(f"Algorithms that gave wrong answers are left out, as they are in solving: {listing(wrong)}.")
+    if part.objective.is_runtime and (speed_up := configurations.workload_speed_up(part)) > 0:
+        notes.append(
+            f"On the workload's own instances, solving is {speed_up:.2f} times as fast as the best default, since each "
+            "gets its best confirmed run. All else on this page is about new instances."
+        )
     if stopped := part.stopped.sum().sum():
         notes.append(f"Runs that were stopped before the cutoff count as unknown, not as failures: {stopped:,}.")
     if part.loss.isna().any(axis=None):

@@ -4,7 +4,7 @@ import pytest
 from diagnostic_cases import RNG, noise, two_kinds
 
 from alors import Scenario
-from alors.diagnostics.configurations import late_gain, niches
+from alors.diagnostics.configurations import late_gain, niches, workload_speed_up
 from alors.diagnostics.parameters import parameter_importance
 
 
@@ -44,6 +44,14 @@ def test_an_algorithm_is_good_for_a_kind_only_if_its_wins_gather_there():
     assert table["good_for"].str.extract("(side .)", expand=False).tolist() == ["side ≤", "side >"]
     assert table["best_on"].tolist() == table["instances"].tolist() == [40, 40]
     assert niches(Scenario(times, noise(80, *"abcdefgh")))["good_for"].tolist() == ["", ""]
+
+
+def test_a_workload_pays_its_overhead_and_a_failed_default_takes_its_limit():
+    times = pd.DataFrame({"default": [np.inf, 6, 4], "tuned": [1, np.nan, 9]}, ["p", "q", "r"])
+    search = {"workload": {"p": "tuned", "q": "default", "r": "default"}}
+    options = {"configurations": {"tuned": {"x": 1}}, "source": {"search": search}, "overhead": 1.0}
+    assert workload_speed_up(Scenario(times, cutoff=10, **options)) == pytest.approx((10 + 6 + 4) / (2 + 7 + 5))
+    assert np.isnan(workload_speed_up(Scenario(times, cutoff=10)))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from report_cases import niches
 
-from alors import Alors, Scenario
+from alors import Alors, DataWarning, Scenario
 from alors.report.next_steps import next_steps
 from aslib_loaders import write_aslib
 
@@ -63,7 +63,8 @@ def table():
 
 
 def aslib():
-    write_aslib(sparse(), "folder")
+    with pytest.warns(DataWarning, match="ASlib needs every run"):
+        write_aslib(sparse(), "folder")
     return "folder"
 
 
@@ -154,7 +155,8 @@ def test_a_portfolio_grows_by_collecting(run):
 
     before, (collect, fit) = steps_for("features", "p.toml", run)
     assert before.performance.shape == (2, 2) and np.isfinite(before.performance).all(axis=None)
-    Path("p.toml").write_text(PORTFOLIO.format(features='features = ["file", "echo girth 3"]'))
+    Path("girth.json").write_text('{"girth": 3}')
+    Path("p.toml").write_text(PORTFOLIO.format(features='features = ["file", "cat girth.json"]'))
     run(collect.command)
     run(fit.command)
     assert set(Alors.load("model.alors").feature_names_) == {*before.features, "girth"}

@@ -9,6 +9,7 @@ import pytest
 from report_cases import in_two_folds, niches, page_of, text_page_of
 
 from alors import FeatureStep, InputError, Scenario
+from alors.diagnostics import portfolio
 from alors.report import make_report
 
 ODD = ["<b>x</b>", "$a_b$", "=1+1", "_hidden", '"$\\frac$']
@@ -64,6 +65,14 @@ def test_awkward_data(tmp_path):
     text = text_page_of(report, tmp_path).main.text
     assert "without any run are left out: 1." in text and "never made" in text and "higher is better" in text
     assert "nan" not in text.lower().split() and report.clusters.points.notna().all(axis=None)
+
+
+def test_an_algorithm_that_was_shown_wrong_is_left_out_openly():
+    scenario = scenario_of(source={"portfolio": {"distrusted": ["b"]}})
+    report = make_report(scenario, instance=3)
+    assert set(report.results.index) == set(report.portfolio.algorithms.index) == {"a", "c"}
+    assert "wrong answers are left out, as they are in solving: 'b'" in report.notes[0]
+    assert set(portfolio(scenario).algorithms.index) == {"a", "c"}
 
 
 def test_a_large_table_without_features_is_sampled_openly(tmp_path):
