@@ -52,7 +52,7 @@ def report(
 
     if output.is_dir():
         raise InputError(f"cannot write {output}: it is a folder; name a file, such as report.html")
-    as_typed = _as_typed(source, given)
+    as_typed = _as_typed(source, given | ({"seed": seed} if seed else {}))
     scenario = load_source(source, given)
     result = make_report(scenario, instance=instance, sample=sample, random_state=seed, n_jobs=jobs)
     result = replace(result, source=as_typed)
@@ -78,7 +78,7 @@ def _as_typed(source: str, given: dict[str, Any]) -> str:
 
 
 def _option_words(name: str, value: Any) -> list[str]:
-    flag = f"--{name.removeprefix('more_').replace('_', '-')}"
+    flag = f"--{name.replace('_', '-')}"
     match value:
         case bool():
             return [flag if value else "--minimize"]

@@ -8,7 +8,7 @@ import pandas as pd
 from alors.data.scenario import Scenario
 from alors.diagnostics.cactus import cactus
 from alors.diagnostics.latent import Latent, Source, mean_loss, plane, single_best
-from alors.diagnostics.results import best_runs
+from alors.diagnostics.results import best_runs, time_unit
 from alors.diagnostics.subsets import best_subsets, suffices
 
 _TWIN_DISTANCE = 0.05  # of the possible gain: the most that one twin can lose by standing in for the other
@@ -41,6 +41,8 @@ class Portfolio:
         `x` and `y` of each algorithm, by classical MDS of the latent space.
     cutoff : float or None
         That of the scenario.
+    unit : str
+        That of its times.
     """
 
     algorithms: pd.DataFrame
@@ -48,6 +50,7 @@ class Portfolio:
     cactus: pd.DataFrame
     positions: pd.DataFrame
     cutoff: float | None
+    unit: str = "s"
 
 
 def portfolio(source: Source) -> Portfolio:
@@ -67,7 +70,8 @@ def portfolio(source: Source) -> Portfolio:
     table["stopped"] = scenario.stopped.sum()
     table["twin"] = _twins(scenario.loss[names], _TWIN_DISTANCE * possible_gain)
     table["keep"] = names.isin(_to_keep(subsets, table["wins"]))
-    return Portfolio(table, subsets, cactus(scenario, names), _positions(latent, names), scenario.cutoff)
+    positions = _positions(latent, names)
+    return Portfolio(table, subsets, cactus(scenario, names), positions, scenario.cutoff, time_unit(scenario))
 
 
 def _known_runs(scenario: Scenario) -> pd.DataFrame:

@@ -10,6 +10,13 @@ NEVER_RUN = "never run"
 UNKNOWN_ENDS = (NEVER_RUN, "stopped")
 
 
+def time_unit(scenario: Scenario) -> str:
+    """Seconds, unless the runs came from a table that states another unit; "" for a quality."""
+    if not scenario.objective.is_runtime:
+        return ""
+    return scenario.source.get("reading", {}).get("common_unit") or "s"
+
+
 def best_runs(scenario: Scenario) -> pd.DataFrame:
     """Whether a cell is its instance's best known one. A failure never is, even where every run failed."""
     loss = scenario.loss.where(scenario.solved > 0)

@@ -35,11 +35,11 @@ def families(regrets: Regrets, measure: ScoreFormat) -> PageTable:
         [
             words("family", table.index),
             shares("share of the loss", table["share"]),
-            scores(measure, table["performance"], "picks' mean"),
-            scores(measure, table["best_result"], "best's mean"),
+            scores(measure, table["performance"], "picks"),
+            scores(measure, table["best_result"], "single best"),
             numbers("instances", table["instances"]),
             words("costliest pick", table["pick"]),
-            words("best", table["best"].replace("", "–")),
+            words("its single best", table["best"].replace("", "–")),
             words("next step", table["next_step"]),
         ]
     )

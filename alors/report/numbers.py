@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from alors.diagnostics.results import time_unit
 from alors.evaluation import Evaluation
 
 _LARGEST_IN_FULL = 1e7  # A longer number would not fit a column on a phone.
@@ -68,7 +69,7 @@ class ScoreFormat:
     def of(cls, evaluation: Evaluation) -> "ScoreFormat":
         scenario = evaluation.scenario
         if scenario.objective.is_runtime:
-            return cls(scenario.objective.score_name, "s", None)
+            return cls(scenario.objective.score_name, time_unit(scenario), None)
         possible_gain = (evaluation.single_best_loss - evaluation.virtual_best_loss).mean()
         places = 2 - math.floor(math.log10(possible_gain)) if possible_gain > 0 else math.inf
         name = f"relative difference in {scenario.measure}" if scenario.relative else scenario.measure

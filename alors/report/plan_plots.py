@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import LogLocator, NullLocator
 
 from alors.data.scenario import Scenario
+from alors.diagnostics.results import time_unit
 from alors.errors import InputError, require_known
 from alors.report import drawing
 from alors.report.drawing import BLUE, COLOURS, GREY, INK
@@ -37,7 +38,7 @@ def plot_cores(cores: pd.DataFrame, ax: Axes | None = None) -> Axes:
     top = drawing.gap_axis(ax, cores[["gap", "low", "high"]], least_top=0.1)
     drawing.gaps_with_intervals(ax, places, cores["gap"], cores["low"], cores["high"], top, color=BLUE, marker="o")
     for place, gap in enumerate(cores["gap"]):
-        ax.annotate(f"{gap:.2f}", (place, gap), (7, 5), textcoords="offset points", color=INK)
+        ax.annotate(f"{gap:.3f}", (place, gap), (7, 5), textcoords="offset points", color=INK)
     ax.set_xticks(places, cores.index)
     ax.set(xlim=(-0.3, len(cores) - 0.5), xlabel="cores")
     return ax
@@ -61,8 +62,10 @@ def plot_plan(schedule: Schedule, scenario: Scenario, instance: str, ax: Axes | 
     left = np.clip(first_end / 3, _SHORTEST_SHOWN * cutoff, cutoff / 10)
     for segment in segments:
         _draw_segment(ax, segment, names, left)
-    ax.set(xscale="log", xlim=(left, cutoff), ylim=(len(lanes) - 0.5, -0.5), xlabel="time (s), up to the cutoff")
-    ax.xaxis.set(major_formatter="{x:g}", minor_locator=NullLocator())
+    ax.set(xscale="log", xlim=(left, cutoff), ylim=(len(lanes) - 0.5, -0.5))
+    ax.set_xlabel(f"time ({time_unit(scenario)}), up to the cutoff")
+    ticks = LogLocator(subs=(1, 3) if cutoff < 100 * left else (1,))
+    ax.xaxis.set(major_locator=ticks, major_formatter="{x:g}", minor_locator=NullLocator())
     ax.set_yticks(range(len(lanes)), [f"core {core + 1}" for core in range(len(lanes))])
     ax.tick_params(axis="y", length=0)
     drawing.legend_of_names(ax, [Patch(color=colour) for colour in entries.values()], list(entries))

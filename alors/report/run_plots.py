@@ -13,7 +13,7 @@ from alors.report.drawing import BLUE, COLOURS, GREY, INK, MOST_BARS, ORANGE
 
 MOST_CURVES = 100
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1)))
-_MOST_LABELLED_BARS = 8
+_MOST_LABELLED_BARS = 6
 
 
 def plot_diagnosis(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
@@ -45,7 +45,7 @@ def plot_contributions(portfolio: Portfolio, axes: Sequence[Axes] | None = None)
         drawing.bars(ax, table[column], np.where(table["keep"], BLUE, GREY), named=column == "shapley")
         largest = table[column].max() or 1
         ax.set_xlim(0, 1.25 * largest)
-        unit = " s" if portfolio.cutoff and column != "wins" else ""
+        unit = f" {portfolio.unit}" if portfolio.cutoff and column != "wins" else ""
         ax.set_xticks([largest], [(f"{largest:,.0f}" if largest >= 10 else f"{largest:.2g}") + unit])
         ax.set_title(title, fontsize=10, loc="left")
     return axes
@@ -58,7 +58,7 @@ def plot_subsets(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
     is_kept = reached.index == portfolio.algorithms["keep"].sum()
     columns = ax.bar(reached.index, reached, 0.7, color=np.where(is_kept, BLUE, GREY))
     labelled = is_kept | (len(reached) <= _MOST_LABELLED_BARS)
-    ax.bar_label(columns, list(reached.map("{:.0%}".format).where(labelled, "")), padding=2, color=INK)
+    ax.bar_label(columns, list(reached.map("{:.1%}".format).where(labelled, "")), padding=2, color=INK)
     ax.set(xlim=(0.4, len(reached) + 0.6), ylim=(0, 1.12), xlabel="algorithms kept")
     ax.set_ylabel("share of the possible gain")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -82,7 +82,7 @@ def plot_cactus(portfolio: Portfolio, ax: Axes | None = None) -> Axes:
         ax.yaxis.set(major_formatter="{x:g}", minor_locator=NullLocator())
         ax.set_ylim(min(ax.get_ylim()[0], portfolio.cutoff / 100), portfolio.cutoff * 1.1)
     ax.set(xlim=(0, 1.01), xlabel="share of the instances")
-    ax.set_ylabel("time (s)" if portfolio.cutoff else "distance from the best")
+    ax.set_ylabel(f"time ({portfolio.unit})" if portfolio.cutoff else "distance from the best")
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax
 

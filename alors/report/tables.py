@@ -95,7 +95,7 @@ def cores(table: pd.DataFrame, measure: ScoreFormat) -> PageTable:
         [
             numbers("cores", table.index.to_series()),
             scores(measure, table.iloc[:, 0]),
-            numbers("gap", table["gap"], decimals),
+            numbers("gap", table["gap"], lambda gap: decimals(gap, 3)),
             yes_or_no("helps", table["helps"]),
         ]
     )
