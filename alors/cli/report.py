@@ -13,6 +13,7 @@ from alors.cli.options import jobs_options, json_option, output_option, refuse_i
 from alors.cli.output import echo_json
 from alors.cli.source import load_source, unread_source_options
 from alors.errors import InputError, listing
+from alors.tables.questions import command_words
 
 if TYPE_CHECKING:
     from alors.report import Report
@@ -73,22 +74,11 @@ def report(
 
 def _as_typed(source: str, given: dict[str, Any]) -> str:
     """SOURCE and its options, as a shell takes them."""
-    options = [word for name, value in given.items() for word in _option_words(name, value)]
-    return shlex.join([source, *options])
-
-
-def _option_words(name: str, value: Any) -> list[str]:
-    flag = f"--{name.replace('_', '-')}"
-    match value:
-        case bool():
-            return [flag if value else "--minimize"]
-        case float():
-            return [flag, f"{value:.15g}"]
-        case dict():
-            return _option_words(name, [f"{key}={item}" for key, item in value.items()])
-        case list() | tuple():
-            return [word for item in value for word in (flag, item)]
-    return [flag, str(value)]
+    words = [source]
+    for name, value in given.items():
+        for each in value if isinstance(value, tuple) else [value]:
+            words += command_words({name: f"{each:.15g}" if isinstance(each, float) else each})
+    return shlex.join(words)
 
 
 def _summary(result: "Report", explains: bool) -> str:

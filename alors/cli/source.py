@@ -35,12 +35,18 @@ class _Cutoff(Seconds):
         return seconds if is_number(value) else f"{seconds:f}s"
 
 
+def _feature_files(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> tuple[str, ...] | None:
+    check = expecting("a table of features")
+    return tuple(check(context, option, path) for path in paths) or None
+
+
 # Each is a keyword of the loaders that take it, and None unless the user gives it.
 _OPTIONS: dict[str, dict[str, Any]] = {
     "features": {
         "metavar": "FILE",
-        "callback": expecting("a table of features"),
-        "help": "Table of the instances' features, which join any that SOURCE has.",
+        "multiple": True,
+        "callback": _feature_files,
+        "help": "Table of features, which join any that SOURCE has; may be repeated. Other options describe the first.",
     },
     "cutoff": {"metavar": "TIME", "type": _Cutoff(), "help": "Time limit of the runs, such as 3600 or 1h."},
     "maximize": {"is_flag": True, "help": "Whether higher or lower values are better."},
@@ -85,12 +91,19 @@ def unread_source_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def load_source(source: str, given: dict[str, Any]) -> Scenario:
+    given = dict(given)
     par = given.pop("par", None)
     exclude = given.pop("exclude", ())
+    decimal = given.get("decimal")
+    feature_files = given.get("features", ())
+    if feature_files:
+        given["features"] = feature_files[0]
     added = {name: given.pop(name) for name in _OF_ADDED_FEATURES if name in given and _adds_features(source, given)}
     scenario = _read_source(source, given)
     if added:
         scenario = add_features(scenario, sheet=added.pop("feature_sheet", None), **added)
+    for file in feature_files[1:]:
+        scenario = add_features(scenario, file, decimal=decimal)
     if exclude:
         kept = scenario.algorithms.difference(excluded(scenario.algorithms, exclude), sort=False)
         scenario = scenario.with_runs(scenario.runs.reindexed(scenario.instances, kept))

@@ -51,7 +51,7 @@ def suggest(
     """
     if n is None and budget is None:
         raise click.UsageError("give -n, --budget, or both")
-    if features and given.setdefault("features", features) != features:
+    if features and given.setdefault("features", (features,)) != (features,):
         raise click.UsageError("give FEATURES or --features, not both")
     if is_model(source):
         rows = _for_instances(source, given, runs, n, budget, costs)
@@ -82,7 +82,10 @@ def _for_instances(
     refuse_options(["seed"], "with a model, whose suggestions are not random")
     model = load_model(source)
     only(given, ["features", "exclude", *READING_OPTIONS], "a model")
-    advice = load_advice(model, given.pop("features", None), runs, given.pop("exclude", ()), given)
+    features, *more = given.pop("features", [None])
+    if more:
+        raise InputError("a model takes its instances' features from one table; join the files")
+    advice = load_advice(model, features, runs, given.pop("exclude", ()), given)
     algorithms = pd.Index(advice.model.names.given_algorithms)
     times = read_run_costs(costs, advice.instances, algorithms) if costs else None
     with working("choosing"):

@@ -52,7 +52,7 @@ def plot_ranks(result: Study, ax: Axes | None = None, *, selectors: Sequence[str
 
 
 def _bars(values: pd.Series, form: str, ax: Axes | None) -> Axes:
-    ax = ax or bar_axes(len(values))
+    ax = ax or bar_axes(values.index)
     bars(ax, values)
     ax.bar_label(ax.containers[-1], [form.format(value) for value in values], padding=3)  # type: ignore[arg-type]
     ax.margins(x=0.15)

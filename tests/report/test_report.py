@@ -1,11 +1,13 @@
 import base64
 import json
+import re
 import shlex
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from report_cases import in_two_folds, niches, page_of, text_page_of
 
 from alors import FeatureStep, InputError, Scenario
@@ -96,11 +98,19 @@ def test_the_command_writes_page_tables_figures_and_json(alors, tmp_path):
     assert (tmp_path / "f" / "cactus.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_times_have_the_unit_of_their_table(alors, tmp_path):
+    niches(12)[0].stack().rename_axis(["instance", "solver"]).rename("time (ms)").to_csv(tmp_path / "runs.csv")
+    alors("report", tmp_path / "runs.csv", "--cutoff", 100, "-o", tmp_path / "r.html")
+    page = BeautifulSoup((tmp_path / "r.html").read_text("utf-8"), "html.parser")
+    assert set(re.findall(r"(?:\d\N{NO-BREAK SPACE}|\()(m?s)\b", page.text)) == {"ms"}
+    assert b"time (ms)" in base64.b64decode(page.select_one("#cactus-plot img")["src"].split(",")[1])
+
+
 def test_the_suggested_command_can_be_typed_as_it_stands(alors, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runs = tmp_path / "my runs; $HOME.csv"
     Scenario(niches(25, 6)[0]).hide(0.5).performance.to_csv(runs)
-    options = ["--cutoff", "100", "--par", "2", "--role", "solver5=ignore", "--exclude", "solver4"]
+    options = ["--cutoff", "100", "--par", "2", "--role", "solver5=ignore", "--exclude", "solver4", "--seed", "3"]
     result = alors("report", runs, *options, "-o", tmp_path / "r.html")
     _, *arguments = shlex.split(next(line for line in result.stdout.splitlines() if "alors suggest" in line))
     assert arguments[: len(options) + 2] == ["suggest", str(runs), *options]
