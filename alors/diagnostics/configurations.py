@@ -101,9 +101,12 @@ def progress(scenario: Scenario) -> pd.DataFrame | None:
 
 
 def late_gain(scenario: Scenario) -> float:
-    """The share of its estimated loss that the search removed in the second half of its time; NaN if unknown."""
+    """The share by which the search's last estimate is below all those of the first half of its time; NaN if unknown.
+
+    An estimate may jump with one slow run, and the way back from there is no gain.
+    """
     points = np.array(search_of(scenario).get("progress", []), float).reshape(-1, 2)
     if not len(points) or points[0, 0] > points[-1, 0] / 2:
         return np.nan
-    halfway = points[points[:, 0] <= points[-1, 0] / 2][-1, 1]
-    return (halfway - points[-1, 1]) / (abs(halfway) or np.nan)
+    early = points[points[:, 0] <= points[-1, 0] / 2, 1].min()
+    return max(early - points[-1, 1], 0) / (abs(early) or np.nan)

@@ -1,6 +1,7 @@
 """Is selection worth it, and if not: more runs, or better features?"""
 
 import math
+import warnings
 from dataclasses import dataclass
 
 import pandas as pd
@@ -10,6 +11,7 @@ from alors.diagnostics.evidence import SHARES_HIDDEN, Evidence, Trial
 from alors.diagnostics.findings import Findings, findings_of, has_learnt_all, standing_of
 from alors.diagnostics.latent import has_feature_costs, has_features
 from alors.diagnostics.results import best_algorithms
+from alors.errors import DataWarning
 from alors.evaluation import Evaluation, evaluate, evaluate_completion
 from alors.evaluation.folds import with_runs
 from alors.selectors import SingleBest
@@ -80,7 +82,8 @@ def diagnosis_of(evaluation: Evaluation, seed: int | None, n_jobs: int | None) -
 
 
 def _curves(scenario: Scenario, trial: Trial | None, seed: int | None, n_jobs: int | None) -> pd.DataFrame:
-    completion = evaluate_completion(scenario, shares=SHARES_HIDDEN, repeats=1, random_state=seed, n_jobs=n_jobs)
+    with warnings.catch_warnings(action="ignore", category=DataWarning):  # The evaluation has given the same ones.
+        completion = evaluate_completion(scenario, shares=SHARES_HIDDEN, repeats=1, random_state=seed, n_jobs=n_jobs)
     names = {"gap": "completion", "low": "completion_low", "high": "completion_high"}
     curves = completion.table[[*names, "column_means"]].rename(columns=names)
     if trial:

@@ -101,6 +101,8 @@ class Evidence:
     ----------
     compared : int
         The number of instances on which two runs or more have ended.
+    scored : int
+        The number of held-out instances. Only a search of configurations makes it the smaller number.
     ended, stopped : float
         The shares of the table in which a run has ended, and in which one was only stopped.
     possible_gain : float
@@ -114,6 +116,7 @@ class Evidence:
 
     evaluation: Evaluation
     compared: int
+    scored: int
     ended: float
     stopped: float
     possible_gain: float
@@ -127,6 +130,7 @@ class Evidence:
         return cls(
             evaluation=evaluation,
             compared=int((ended.sum(axis=1) > 1).sum()),
+            scored=len(evaluation.loss),
             ended=ended.mean(axis=None),
             stopped=scenario.stopped.mean(axis=None),
             possible_gain=_relative_possible_gain(evaluation),

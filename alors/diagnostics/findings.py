@@ -57,6 +57,9 @@ def findings_of(evidence: Evidence) -> Findings:
         return _working_well(evidence, trial)
     if _features_are_costly(evidence, trial):
         return _costly_features(evidence, trial)
+    if evidence.scored < _FEWEST_COMPARED:
+        reason = f"Only {evidence.scored} instances are new to the search, and it takes {_FEWEST_COMPARED} to judge."
+        return _too_few_runs(evidence, reason, "instances")
     if reason := _why_runs_may_suffice(evidence, trial):
         return _too_few_runs(evidence, reason)
     return _weak_features(evidence, trial)
@@ -149,8 +152,8 @@ def _working_well(evidence: Evidence, trial: Trial) -> Findings:
     return Findings("working well", "nothing", verdict, advice)
 
 
-def _too_few_runs(evidence: Evidence, reason: str) -> Findings:
-    need = _data_needed(evidence)
+def _too_few_runs(evidence: Evidence, reason: str, need: str = "") -> Findings:
+    need = need or _data_needed(evidence)
     verdict = f"Add more {need} before you judge selection or the features."
     if evidence.trial and not math.isnan(evidence.evaluation.gap):
         verdict = f"{_result(evidence.evaluation)} so far. Add more {need} before you judge the features."

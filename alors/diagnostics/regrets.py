@@ -24,8 +24,9 @@ NEXT_STEPS = {
     "feature cost": "find cheaper features",
     "no second try": "solve with a schedule",
     "missing features": "compute the missing features",
-    "few runs nearby": "make more runs on similar instances",
     "look-alike": "add a feature that tells look-alikes apart",
+    "weak features": "add better features",
+    "few runs nearby": "make more runs on similar instances",
     "few like it": "add similar instances",
 }
 
@@ -62,7 +63,7 @@ class Regrets:
         return _shares_by_cause(self.instances)
 
 
-def where_it_loses(evaluation: Evaluation, *, schedule: Evaluation | None = None) -> Regrets:
+def where_it_loses(evaluation: Evaluation, *, schedule: Evaluation | None = None, need: str = "nothing") -> Regrets:
     """The instances and families that carry an evaluation's regret, each with a likely cause and a next step.
 
     Parameters
@@ -71,11 +72,13 @@ def where_it_loses(evaluation: Evaluation, *, schedule: Evaluation | None = None
         That of single picks.
     schedule : Evaluation, optional
         That of schedules on the same instances, which tells where a second try would have helped.
+    need : str, optional
+        That of the `Diagnosis`. If it is "features", more runs are not advised where similar instances exist.
     """
     require_type(evaluation, Evaluation, "the result of evaluate")
     table = _results(evaluation)
     nearest = _nearest(evaluation, table)
-    causes = _causes(evaluation, schedule, table, nearest)
+    causes = _causes(evaluation, schedule, table, nearest, need)
     table["cause"] = causes.idxmax(axis=1).where(table["share"] > 0, "")
     table["next_step"] = table["cause"].map(NEXT_STEPS).fillna("")
     table["look_alike"] = nearest["instance"].where(table["cause"] == "look-alike", "")
@@ -122,7 +125,7 @@ def _nearest(evaluation: Evaluation, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _causes(
-    evaluation: Evaluation, schedule: Evaluation | None, table: pd.DataFrame, nearest: pd.DataFrame
+    evaluation: Evaluation, schedule: Evaluation | None, table: pd.DataFrame, nearest: pd.DataFrame, need: str
 ) -> pd.DataFrame:
     """Whether each cause fits each instance. Costs and schedules count if they account for half of its regret."""
     scenario = evaluation.scenario
@@ -135,8 +138,9 @@ def _causes(
         "feature cost": evaluation.loss - scenario.overhead - cells(scenario.loss, table["pick"]) >= half,
         "no second try": schedule is not None and evaluation.loss - schedule.loss >= half,
         "missing features": scenario.features.isna().mean(axis=1) > 0.5,
-        "few runs nearby": is_near & nearest["lead"].isna(),
         "look-alike": is_near & (nearest["lead"] > 0),
+        "weak features": is_near & (need == "features"),
+        "few runs nearby": is_near & nearest["lead"].isna(),
         "few like it": True,
     }
     return pd.DataFrame(fits, table.index)

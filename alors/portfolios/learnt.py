@@ -31,6 +31,8 @@ class Learnt(NamedTuple):
         The usual ending of the instances' names.
     start_up : float
         The seconds that `alors solve` adds to each call.
+    spent : float
+        The seconds that collecting has cost, which a further budget must exceed.
     """
 
     members: Mapping[str, Mapping[str, Any]] = {}
@@ -45,6 +47,7 @@ class Learnt(NamedTuple):
     assigned: Mapping[str, str] = {}
     ending: str = ""
     start_up: float = 0.0
+    spent: float = 0.0
 
     @classmethod
     def of(cls, source: Mapping[str, Any]) -> "Learnt":

@@ -116,6 +116,7 @@ def _learnt(history: History, runs: Sequence[RunRecord], algorithms: pd.Index) -
         assigned={history.instances.hashes[name]: pick for name, pick in _workload(history, runs).items()},
         ending=history.instances.usual_ending,
         start_up=history.start_up or 0.0,
+        spent=history.spent,
         **doubts._asdict(),
     )
 

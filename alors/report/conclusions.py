@@ -75,6 +75,8 @@ class Conclusions:
         Whether a perfect selector would gain anything; and whether, besides, there are features to select by.
     is_provisional : bool
         Whether the runs are too few to drop a feature or an algorithm on their account.
+    scored : int
+        The number of held-out instances. Those that guided a search are not among them.
     single_best : str
         The best algorithm on all instances. The evaluation's is chosen anew for each fold, and may be another.
     """
@@ -85,7 +87,9 @@ class Conclusions:
     is_provisional: bool
     loses_somewhere: bool
     only_schedules_help: bool
+    scored: int
     has_unknown_runs: bool
+    has_stopped_runs: bool
     has_costs: bool
     has_failures: bool
     single_best: str
@@ -105,7 +109,9 @@ class Conclusions:
             is_provisional=report.diagnosis.finding == "too few runs",
             loses_somewhere=has_gain and report.regrets is not None and not report.regrets.worst.empty,
             only_schedules_help=selects and report.diagnosis.standing != "beats" and _schedules_help(report),
+            scored=len(report.diagnosis.evaluation.loss),
             has_unknown_runs=bool(scenario.loss.isna().any(axis=None)),
+            has_stopped_runs=bool(scenario.stopped.any(axis=None)),
             has_costs=has_feature_costs(scenario),
             has_failures=bool((scenario.solved < 1).any(axis=None)),
             single_best=single_best(scenario),

@@ -41,6 +41,7 @@ class Contents:
     parameters: pd.DataFrame | None = None
     progress: pd.DataFrame | None = None
     _instance_was_chosen: bool = False
+    _features_read: int = 0
     _bands: RankDistortions | None = None
     _plan: tuple[Schedule, Scenario, str] | None = None
 

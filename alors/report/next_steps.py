@@ -9,11 +9,9 @@ import shlex
 from itertools import chain, count
 from typing import NamedTuple
 
-import numpy as np
-
 from alors.data.scenario import Scenario
 from alors.diagnostics import Diagnosis
-from alors.diagnostics.configurations import late_gain, progress, search_of
+from alors.diagnostics.configurations import late_gain, search_of
 
 _MODEL = "model.alors"
 _WORTH_SEARCHING = 0.05  # of the loss, gained in the second half of the budget
@@ -39,8 +37,8 @@ def next_steps(diagnosis: Diagnosis, source: str) -> list[NextStep]:
         return [fit, *remedies]
     if remedies and remedies[-1].command.startswith("alors update"):
         return [*remedies[:-1], fit._replace(what="Fit the selector as it is"), remedies[-1]]
-    if diagnosis.standing == "beats":
-        return [*remedies, fit._replace(what="Meanwhile, fit the selector as it is")]
+    if diagnosis.standing == "beats" or diagnosis.evaluation.speedups.get("best default", 0) > 1:
+        return [*remedies, fit._replace(what="Meanwhile, fit the selector as it is") if remedies else fit]
     return remedies
 
 
@@ -99,7 +97,6 @@ def _for_a_portfolio(diagnosis: Diagnosis, source: str) -> list[NextStep]:
     with_more_time = f"{collect} --budget {_twice_the_time(scenario)}"
     if "workload" in search_of(scenario):
         with_more_time += " --goal workload"
-    was_searched = progress(scenario) is not None
     if search_of(scenario) or (scenario.objective.is_runtime and scenario.loss.isna().any(axis=None)):
         collect = with_more_time  # Without a budget, every run that is left would be made.
     remedies = {
@@ -111,15 +108,12 @@ def _for_a_portfolio(diagnosis: Diagnosis, source: str) -> list[NextStep]:
         return [NextStep(remedies[diagnosis.need], collect)]
     if late_gain(scenario) > _WORTH_SEARCHING:
         return [NextStep("The search was still gaining, so let it go on", collect)]
-    if diagnosis.finding == "nothing to gain" and scenario.objective.is_runtime and not was_searched:
+    if diagnosis.finding == "nothing to gain" and scenario.objective.is_runtime and not search_of(scenario):
         return [NextStep("Add other solvers to the portfolio, or parameters to search, and run them", with_more_time)]
     return []
 
 
 def _twice_the_time(scenario: Scenario) -> str:
     """A budget counts the time that was spent before, also on configurations that the search has dropped."""
-    runs = scenario.runs
-    searched = progress(scenario)
-    spent = np.fmin(runs.value, runs.limit).sum() if scenario.objective.is_runtime else 0.0
-    seconds = 2 * max(spent + scenario.feature_costs.sum().sum(), 0 if searched is None else searched.index[-1])
+    seconds = 2 * scenario.source.get("portfolio", {}).get("spent", 0.0)
     return f"{math.ceil(seconds / 3600)}h" if seconds > 2 * 3600 else f"{max(math.ceil(seconds / 60), 1)}m"

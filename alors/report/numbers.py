@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from alors.diagnostics.results import time_unit
 from alors.evaluation import Evaluation
 
@@ -39,6 +41,8 @@ def duration(seconds: float) -> str:
 
 def setting(value: object) -> str:
     """A parameter's value. None stands for one that is not active."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()  # as in a portfolio file
     if isinstance(value, float):
         return "–" if math.isnan(value) else f"{value:.4g}"
     return "–" if value is None else str(value)

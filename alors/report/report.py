@@ -133,7 +133,7 @@ def make_report(
     # Unless the instances were sampled, this is the very model that `alors fit` writes.
     model = _fitted(part if len(scenario.instances) > sample else scenario, random_state)
     report = _with_features(report, replace(latent, source=model), random_state, n_jobs)
-    report = replace(report, _instance_was_chosen=instance is not None)
+    report = replace(report, _instance_was_chosen=instance is not None, _features_read=len(model.model_.encoder.names))
     explained = trusted(scenario).subset([_typical(diagnosis) if instance is None else instance])
     return _with_instance(report, explained, max(counts), random_state)
 
@@ -150,7 +150,7 @@ def _with_gains(report: Report, schedule: Evaluation | None, seed: int | None) -
     """The report with where selection loses and, for a portfolio, with what it and its search have gained."""
     scenario = report.scenario
     picks = report.diagnosis.evaluation
-    report = replace(report, regrets=diagnostics.where_it_loses(picks, schedule=schedule))
+    report = replace(report, regrets=diagnostics.where_it_loses(picks, schedule=schedule, need=report.diagnosis.need))
     if scenario.objective.is_runtime and (
         "portfolio" in scenario.source or scenario.overhead or scenario.configurations
     ):

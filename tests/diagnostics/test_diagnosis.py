@@ -58,7 +58,7 @@ def test_the_possible_gain_is_that_of_the_table_even_if_some_instances_are_never
     assert f"by {1 - scores['virtual best'] / scores['single best']:.0%}. No known run solves 20" in result.evidence[0]
 
 
-def evidence_of(gap, halving, at_most=None, ended=1.0, free_gap=None):
+def evidence_of(gap, halving, at_most=None, ended=1.0, free_gap=None, scored=1000):
     """Evidence on many instances. Gaps are known to within 0.1, and a difference above 0.05 is clear."""
     scenario = SimpleNamespace(algorithms=range(20), objective=Objective(100), feature_costs=pd.DataFrame([1.0]))
 
@@ -72,7 +72,7 @@ def evidence_of(gap, halving, at_most=None, ended=1.0, free_gap=None):
     free_gap = gap if free_gap is None else free_gap
     by_share = {0: evaluation(free_gap), 0.5: evaluation(free_gap + halving)}
     trial = Trial(by_share, excess(halving, at_most), excess(gap - free_gap))
-    return Evidence(evaluation(gap), compared=1000, ended=ended, stopped=0, possible_gain=0.5, skill=0.5, trial=trial)
+    return Evidence(evaluation(gap), 1000, scored, ended, stopped=0, possible_gain=0.5, skill=0.5, trial=trial)
 
 
 @pytest.mark.parametrize(
@@ -88,6 +88,7 @@ def evidence_of(gap, halving, at_most=None, ended=1.0, free_gap=None):
         ({"gap": 0.8, "halving": 0.1}, "working in part", "features"),
         ({"gap": 0.7, "halving": 0.0, "at_most": 0.2, "ended": 0.25}, "too few runs", "runs"),
         ({"gap": 0.7, "halving": 0.0, "at_most": 0.05, "ended": 0.25}, "working in part", "features"),
+        ({"gap": 1.0, "halving": 0.0, "scored": 12}, "too few runs", "instances"),
         ({"gap": 1.0, "halving": 0.9}, "inadequate features", "features"),
         ({"gap": 0.8, "halving": 0.0, "free_gap": 0.3}, "working in part", "cheaper features"),
         ({"gap": 1.0, "halving": 0.0, "free_gap": 0.3}, "inadequate features", "cheaper features"),

@@ -15,7 +15,7 @@ class AlwaysLeft:
         return pd.Series("left", features.index)
 
 
-def regrets_of(changed, without_features=(), **options):
+def regrets_of(changed, without_features=(), need="nothing", **options):
     """On twenty instances in a row the pick is the best, but for the changed ones."""
     names = [f"{'ab'[number // 10]}-{number}" for number in range(20)]
     times = pd.DataFrame({"left": 1 + np.arange(20) / 100, "right": 5 + np.arange(20) / 10}, names)
@@ -24,7 +24,9 @@ def regrets_of(changed, without_features=(), **options):
         times.loc[name] = row
     features.loc[list(without_features)] = np.nan
     folds = pd.Series(np.arange(20) % 2, names)
-    return where_it_loses(evaluate(Scenario(times, features, cutoff=10, folds=folds, **options), AlwaysLeft()))
+    return where_it_loses(
+        evaluate(Scenario(times, features, cutoff=10, folds=folds, **options), AlwaysLeft()), need=need
+    )
 
 
 def test_the_worst_instances_come_first_with_their_real_results():
@@ -43,6 +45,7 @@ def test_the_worst_instances_come_first_with_their_real_results():
     [
         ("look-alike", {"a-3": [9, 2]}, {}),
         ("few like it", dict.fromkeys(["a-2", "a-3", "a-4"], (9, 2)), {}),
+        ("weak features", dict.fromkeys(["a-2", "a-3", "a-4"], (9, 2)), {"need": "features"}),
         ("few runs nearby", {"a-3": [9, 2], "a-2": [1, np.nan], "a-4": [1, np.nan]}, {}),
         ("missing features", {"a-3": [9, 2]}, {"without_features": ["a-3"]}),
         ("overhead", {}, {"overhead": 0.5}),
@@ -64,6 +67,10 @@ def test_a_pick_whose_run_is_unknown_is_named_and_not_its_stand_in():
     [
         (["x/a1", "x/b2", "y/c", "y/d"], ["x", "x", "y", "y"]),
         (["all/heat2d-1.mps", "all/heat2d_2.mps", "all/uf20", "all/uf250-01"], ["heat2d", "heat2d", "uf", "uf"]),
+        (
+            ["set_cover-1.lp", "set_cover-2.lp", "set_packing-1", "set_packing-2"],
+            ["set_cover"] * 2 + ["set_packing"] * 2,
+        ),
         (["1", "2", "3", "4"], [""] * 4),
         (["ant", "bee", "cat", "dog"], [""] * 4),
     ],

@@ -55,7 +55,14 @@ def test_a_workload_pays_its_overhead_and_a_failed_default_takes_its_limit():
 
 
 @pytest.mark.parametrize(
-    ("progress", "gain"), [([[1, 9], [4, 8], [10, 6]], 0.25), ([[1, 9], [10, 9]], 0), ([[10, 9]], np.nan), ([], np.nan)]
+    ("progress", "gain"),
+    [
+        ([[1, 9], [4, 8], [10, 6]], 0.25),
+        ([[1, 9], [10, 9]], 0),
+        ([[1, 6], [4, 30], [10, 6]], 0),
+        ([[10, 9]], np.nan),
+        ([], np.nan),
+    ],
 )
 def test_the_late_gain_is_that_of_the_second_half(progress, gain):
     assert late_gain(after_a_search(progress=progress)) == pytest.approx(gain, nan_ok=True)

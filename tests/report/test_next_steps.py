@@ -139,6 +139,17 @@ def test_a_schedule_can_be_tried_where_features_cost_too_much(kind, run):
     run(evaluate.command)
 
 
+@pytest.mark.parametrize(("speed_up", "commands"), [(0.9, ["collect"]), (2, ["collect", "fit"])])
+def test_a_search_gets_twice_the_time_spent_and_its_gain_is_put_to_use(speed_up, commands):
+    scenario = sparse()
+    scenario.source = {"portfolio": {"spent": 75.0}}
+    evaluation = SimpleNamespace(scenario=scenario, speedups={"best default": speed_up})
+    diagnosis = SimpleNamespace(finding="too few runs", standing="unclear", need="runs", evaluation=evaluation)
+    steps = next_steps(diagnosis, "p.toml")
+    assert steps[0].command == "alors collect p.toml --budget 3m"
+    assert [step.command.split()[1] for step in steps] == commands
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="solvers run on Unix alone")
 def test_a_portfolio_grows_by_collecting(run):
     Path("instances").mkdir()
@@ -149,6 +160,7 @@ def test_a_portfolio_grows_by_collecting(run):
     _, (collect, _) = steps_for("instances", "p.toml", run)
     Path("instances/1.txt").write_text("y y")
     before, (more, _) = steps_for("runs", "p.toml", run)
+    assert 0 < before.source["portfolio"]["spent"] < 30 and more.command.endswith("--budget 1m")
     run(more.command)
     assert len(run("alors report p.toml -o report.html").runs) > len(before.runs)
     run(collect.command)

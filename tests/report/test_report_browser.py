@@ -153,7 +153,7 @@ def test_all_of_it_is_printed_on_a4(open_page):
     sheets = [sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf(format="A4"))).pages]
     joined = ["".join(sheet.split()) for sheet in sheets]
     assert all(name in "".join(joined) for name in FEATURES)
-    with_features = [sheet for sheet in joined if re.search(r"\d{3}(yes|no)[−\d]", sheet)]
+    with_features = [sheet for sheet in joined if re.search(r"_\d{3}(yes|no)[−\d]", sheet)]
     assert len(with_features) > 1
     assert all("agreementthresholdmissingflags" in sheet for sheet in with_features)
     assert not [sheet for sheet in sheets if headings & set(map(str.strip, sheet.splitlines()[-1:]))]
