@@ -1,5 +1,6 @@
 """alors solve. It stands in for a solver and must start quickly, so it imports no library but NumPy and click."""
 
+import io
 import itertools
 import json
 import os
@@ -7,7 +8,6 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import click
@@ -16,6 +16,8 @@ from alors.cli.exclude import exclude_option
 from alors.cli.file_kinds import MODEL, PORTFOLIO, expecting
 from alors.cli.messages import note
 from alors.errors import InputError
+from alors.features.contents import packed_ending
+from alors.features.kinds import ending_of
 from alors.running.supervisor import Supervisor
 from alors.solving.solutions import Solution
 from alors.solving.solver import Solver
@@ -76,12 +78,13 @@ def _as_file(instance: str, ending: str) -> Iterator[str]:
         yield instance
         return
     with Supervisor() as keeper, click.open_file(instance, "rb") as pipe:  # It outlasts even SIGKILL.
-        path = Path(keeper.scratch, f"piped{Path(instance).suffix or ending}")
-        with path.open("wb") as file:
-            shutil.copyfileobj(pipe, file)
-        if not path.stat().st_size:
+        if not (start := pipe.read(io.DEFAULT_BUFFER_SIZE)):
             raise InputError(f"the instance is empty: nothing came through {instance}")
-        yield str(path)
+        path = os.path.join(keeper.scratch, f"piped{ending_of(instance) or ending}{packed_ending(start)}")
+        with open(path, "wb") as file:
+            file.write(start)
+            shutil.copyfileobj(pipe, file)
+        yield path
 
 
 def _show(solution: Solution, instance: str, as_json: bool) -> None:

@@ -12,15 +12,20 @@ from itertools import chain, islice
 
 from alors.errors import InputError, import_extra
 
-PACKED_ENDINGS = (".gz", ".bz2", ".xz", ".lzma", ".zst")
-_PACKERS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma", b"]\0\0": "lzma", b"\x28\xb5\x2f\xfd": "zstd"}
+PACKERS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".lzma": "lzma", ".zst": "zstd"}
+_MAGIC = {".gz": b"\x1f\x8b", ".bz2": b"BZh", ".xz": b"\xfd7zXZ", ".lzma": b"]\0\0", ".zst": b"\x28\xb5\x2f\xfd"}
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+
+
+def packed_ending(start: bytes) -> str:
+    """The packer's ending for a file that starts with these bytes, or nothing if it is not packed."""
+    return next((ending for ending, magic in _MAGIC.items() if start.startswith(magic)), "")
 
 
 def unpacked(path: str | os.PathLike[str], most: int = -1) -> bytes:
     """The file's contents, or their first bytes."""
     with open(path, "rb") as file:
-        packer = next((name for magic, name in _PACKERS.items() if file.peek().startswith(magic)), None)
+        packer = PACKERS.get(packed_ending(file.peek()))
         if packer is None:
             return file.read(most)
         module = import_extra(_ZSTD, "zstd") if packer == "zstd" else importlib.import_module(packer)

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from alors.errors import require_known
-from alors.features.contents import PACKED_ENDINGS, unpacked
+from alors.features.contents import PACKERS, unpacked
 
 
 class BuiltInStep(NamedTuple):
@@ -60,7 +60,7 @@ def kind_of(path: str | os.PathLike[str]) -> str:
 def ending_of(path: str | os.PathLike[str]) -> str:
     """The ending in lower case, without that of a packer."""
     stem, ending = os.path.splitext(os.fspath(path).lower())
-    return os.path.splitext(stem)[1] if ending in PACKED_ENDINGS else ending
+    return os.path.splitext(stem)[1] if ending in PACKERS else ending
 
 
 def steps_of(kind: str) -> tuple[BuiltInStep, ...]:

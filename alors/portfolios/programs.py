@@ -129,7 +129,7 @@ class KnownProgram(NamedTuple):
             words=[*self.executable.filled({}), *arguments],
             files=files,
             working_folder="empty" if is_plain else "mirror",
-            stop_signal=0 if own_limit else int(self.solver.stop_signal),  # Signal 0 leaves it alone in its grace.
+            stop_signal=0 if own_limit else job.stop_signal,  # Signal 0 leaves it alone in its grace.
         )
 
     def files(self) -> dict[str, Path]:

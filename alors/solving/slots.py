@@ -152,6 +152,7 @@ class Slot:
         job = self._portfolio.job(task.limit)._replace(
             deadline=task.deadline,
             grace=_PROBE_GRACE if probe else GRACE * member.judge.needs_value,
+            stop_signal=int(member.judge.solver.stop_signal if member.judge.solver else signal.SIGTERM),
             copy=stdout if keeps_stdout else None,
             most_copied=task.most_output,
             patterns=(*member.judge.patterns, *(probe.patterns.values() if probe else ())),

@@ -1,6 +1,8 @@
 """From collecting to a solution file, with each real solver that is installed."""
 
 import gzip
+import subprocess
+import sys
 
 import pytest
 from made_portfolios import journal_runs, table, write_portfolio
@@ -62,3 +64,19 @@ def test_sat_solvers_give_an_assignment(name, trained, tmp_path):
     with trained(name, {"a.cnf": "p cnf 1 1\n1 0\n"}) as solver:
         assert solver.solve(write(tmp_path / "new.cnf", CNF), tmp_path / "solution").answer == "sat"
     assert "-1 2 0" in (tmp_path / "solution").read_text()
+
+
+def test_a_packed_pipe_is_solved(trained, tmp_path):
+    trained("glpk", {"a.lp": LP}).close()
+    words = [sys.executable, "-m", "alors", "solve", tmp_path / "portfolio.toml", tmp_path / "model", "-", "--json"]
+    done = subprocess.run(words, input=gzip.compress(LP.encode()), capture_output=True, check=True)
+    assert b'"answer": "optimum"' in done.stdout
+
+
+def test_a_command_that_calls_a_known_solver_is_stopped_by_that_solvers_signal(alors, tmp_path):
+    need("cbc")
+    instances = {"a.lp": hard("cbc", tmp_path).read_text()}
+    keys = "quality = { maximize = false }"
+    portfolio = write_portfolio(tmp_path, {"plain": lambda _: "cbc {instance} solve"}, instances, cutoff=1, keys=keys)
+    alors("collect", portfolio)
+    assert load_portfolio(portfolio).performance.iat[0, 0] < float("inf")
