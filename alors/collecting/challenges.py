@@ -14,7 +14,8 @@ _LOOKAHEAD = 3  # One run seldom changes a choice, so it is valued as the first 
 _MOST_PICKS = 150  # in a round
 _MOST_RUNS_A_PICK = 4
 _SLACK = 0.2  # A limit lies this far, and one deviation of the noise, above the score of the family's best.
-_CHEAPNESS = 0.5  # An instance is drawn in proportion to its stake, over its cost to this power.
+_CHEAPNESS = 1.5  # An instance is drawn in proportion to its stake, over its cost to this power.
+_LEAST_COST_SHARE = 0.2  # of its family's mean cost. It is added there, since trivial instances tell little.
 
 # Given an instance, a column of the forecast and a limit, it asks for the run and tells whether that was needed.
 Ask = Callable[[int, int, float], bool]
@@ -25,8 +26,8 @@ class Standing:
 
     Attributes
     ----------
-    loss, stake : ndarray
-        The expected loss, and how fast it falls with the score. The stake is greatest for times near the cutoff.
+    stake : ndarray
+        How fast the expected loss falls with the score. It is greatest for times near the cutoff.
     limit, cost : ndarray
         How long a challenger may run before it has plainly lost, and how long it is expected to.
     """
@@ -36,7 +37,6 @@ class Standing:
         self.families = families
         score = fit.levels + forecast.mean.min(axis=1)[families]
         deviation = np.sqrt(fit.noise[families])
-        self.loss = scale.expected_loss(score, deviation)
         self.stake = scale.expected_loss(score + 0.25, deviation) - scale.expected_loss(score - 0.75, deviation) + 1e-12
         self.limit = np.full(len(families), math.inf)
         self.cost = np.full(len(families), run_time)
@@ -87,9 +87,10 @@ class _Contest:
         self._standing = standing
         self._rows = rows
         self._rng = rng
-        self._chances = standing.stake[rows] / standing.cost[rows] ** _CHEAPNESS
+        costs = standing.cost[rows]
+        self._chances = standing.stake[rows] / (costs + _LEAST_COST_SHARE * costs.mean()) ** _CHEAPNESS
         # A pick counts as a small share of the round at least, since it takes time to think.
-        cost = np.average(standing.cost[rows], weights=self._chances)
+        cost = np.average(costs, weights=self._chances)
         self._runs_a_pick = min(math.ceil(seconds / _MOST_PICKS / cost), _MOST_RUNS_A_PICK)
         self._stake_a_second = standing.stake[rows].sum() / (cost + seconds / _MOST_PICKS / _MOST_RUNS_A_PICK)
         self._appraise()

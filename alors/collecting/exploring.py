@@ -66,7 +66,7 @@ class Exploring(InRounds):
     Attributes
     ----------
     progress : list
-        After each round, the seconds spent and the estimated mean loss of the best choices so far.
+        The seconds spent and the estimated mean loss: first of the defaults, then of the best choices after each round.
     """
 
     def __init__(

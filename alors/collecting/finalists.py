@@ -4,9 +4,13 @@ import zlib
 from collections.abc import Collection, Sequence
 
 import numpy as np
+import pandas as pd
 
 from alors.collecting.exploring import Forecast
 from alors.collecting.scores import Scores, ScoreScale
+from alors.completion.observations import Observations
+from alors.data.scenario import Scenario
+from alors.support.numerics import known_mean
 
 MOST_FINALISTS = 6
 FEWEST_TRIALS = 8  # With fewer instances none is held out, and repeated runs confirm the finalists.
@@ -15,6 +19,7 @@ _CAUTION = 0.5  # Finalists are chosen as if their scores were worse by this man
 _LEAST_GAIN = 0.01  # A finalist must save this share of the portfolio's loss.
 _SURE_TOGETHER = 2.0  # deviations
 _SURE_ALONE = 2.5
+_REFUTED = -1.0
 
 
 def held_out(instances: Sequence[str], searched: Collection[str]) -> np.ndarray:
@@ -28,6 +33,13 @@ def held_out(instances: Sequence[str], searched: Collection[str]) -> np.ndarray:
             rows = [row for row in range(start, start + _HELD_OUT_ONE_IN) if instances[row] not in searched]
             is_held[sorted(rows, key=lambda row: zlib.crc32(instances[row].encode(errors="replace")))[:1]] = True
     return is_held
+
+
+def single_best(scenario: Scenario) -> str:
+    """The algorithm with the least mean loss. A run that was never made counts like the others of its instance."""
+    losses = Observations.of(scenario).rough_losses() if scenario.runs.stopped.any() else scenario.loss.to_numpy()
+    excess = pd.DataFrame(losses - known_mean(losses, 1, 0.0)[:, None], columns=scenario.algorithms)
+    return str(excess.sum(min_count=1).fillna(np.inf).idxmin())
 
 
 class Finals:
@@ -63,14 +75,14 @@ class Finals:
         others = [self._names[column] for column in ranked if self._names[column] not in finalists]
         return others[: MOST_FINALISTS - len(finalists)]
 
-    def best_of(self, finalists: Sequence[str]) -> str:
-        """The best for all instances among these and the defaults."""
-        return self._names[min(self._with_defaults(finalists), key=lambda column: self._losses[:, column].sum())]
+    def mean_loss(self, finalists: Sequence[str]) -> float:
+        """That of an instance, if each family gets the best of these and the defaults."""
+        return float(self._losses[:, self._with_defaults(finalists)].min(axis=1).sum() / len(self._families))
 
     def confirmed(self, finalists: Sequence[str], fresh: Scores, algorithms: Sequence[str]) -> list[str]:
         """The finalists that beat the defaults in fresh runs, on the instances for which they would be picked.
 
-        If the picks together are surely better, it is enough for a finalist not to be worse.
+        If the picks together are surely better, it is enough for a finalist not to be plainly worse.
         """
         scores = np.full((len(self._families), len(self._names)), np.nan)
         runs = np.zeros_like(scores)
@@ -80,16 +92,19 @@ class Finals:
             runs[:, column] = np.bincount(own.row, minlength=len(scores))
         picks, usual = self._picks(self._with_defaults(finalists)), self._picks(self._defaults)
         together = self._lead(scores, runs, picks, usual)
-        best, best_default = self._names.index(self.best_of(finalists)), self._names.index(self.best_of([]))
+        best, best_default = self._best_of(finalists), self._best_of([])
         kept = []
         for name in finalists:
             column = self._names.index(name)
             lead = self._lead(scores, runs, np.where(picks == column, picks, usual), usual)
-            is_sure = lead > _SURE_ALONE or (together > _SURE_TOGETHER and lead >= 0 and column in picks)
+            is_sure = lead > _SURE_ALONE or (together > _SURE_TOGETHER and lead > _REFUTED and column in picks)
             if column == best and not is_sure:
                 is_sure = self._lead(scores, runs, picks * 0 + best, picks * 0 + best_default) > _SURE_ALONE
             kept += [name] * bool(is_sure)
         return kept
+
+    def _best_of(self, finalists: Sequence[str]) -> int:
+        return min(self._with_defaults(finalists), key=lambda column: self._losses[:, column].sum())
 
     def _with_defaults(self, finalists: Sequence[str]) -> list[int]:
         return [*self._defaults, *map(self._names.index, finalists)]

@@ -8,7 +8,7 @@ from alors.collecting.catalogue import Catalogue
 from alors.collecting.challenges import Standing, challenge
 from alors.collecting.exploring import ROUNDS, Exploring, Forecast, SearchResult
 from alors.collecting.families import Families
-from alors.collecting.finalists import FEWEST_TRIALS, MOST_FINALISTS, Finals, held_out
+from alors.collecting.finalists import FEWEST_TRIALS, MOST_FINALISTS, Finals, held_out, single_best
 from alors.collecting.scores import Scores, ScoreScale
 from alors.collecting.spending import Allowance
 from alors.collecting.strategy import Request, Result
@@ -16,9 +16,12 @@ from alors.data.scenario import Scenario
 
 WIDE = 32  # A table with more algorithms is searched, since a budget cannot teach a selector about them all.
 _OPENING_SHARE = 0.2
-_FINISHING_SHARES = (0.1, 0.35)  # the least and the most
+_FINISHING_SHARES = (0.1, 0.25)  # the least and the most
 _FINISHING_FACTOR = 2  # A finalist's run is expected to take this many times as long as a challenger's.
 _LONGEST_SHARE = 1 / 20  # of the budget, for one challenge
+_SHORTEST_ROUND_SHARE = 1 / 200
+_SETTLING_SHARE = 0.25  # of the finalists' time, to find out which one is best for all instances
+_SETTLING_GROWTH = 4
 
 
 class Tuning(Exploring):
@@ -76,7 +79,8 @@ class Tuning(Exploring):
             finalists = finals.confirmed(finalists, fresh, self.log.algorithms)
         kept = [name for name in finalists if name in self.catalogue.tuned]
         seen = self.log.instances[~is_held].tolist() if kept else []
-        facts = self.common_facts(kept, scale.scores(runs)) | {"seen": seen, "best": finals.best_of(finalists)}
+        best = single_best(self.log.scenario([*self._defaults, *finalists]))
+        facts = self.common_facts(kept, scale.scores(runs)) | {"seen": seen, "best": best}
         return SearchResult(kept, facts)
 
     def _opening(self, left: float) -> list[Request]:
@@ -87,12 +91,12 @@ class Tuning(Exploring):
     def _challenges(self, left: float) -> list[Request] | None:
         """The next round of the search, or None if it is over."""
         budget = self.allowance.budget
-        if self._rounds >= 2 * ROUNDS or self.spent >= (1 - _FINISHING_SHARES[0]) * budget:
+        if self._rounds >= 1.5 * ROUNDS or self.spent >= (1 - _FINISHING_SHARES[0]) * budget:
             return None
         scale = self._scale()
         forecast, families = self._forecast(scale)
         standing = Standing(forecast, families, scale, self.run_time())
-        self.progress.append([self.spent, float(standing.loss.mean())])
+        self._note_progress(Finals(forecast, families, scale, self._defaults), scale)
         finishing = _FINISHING_FACTOR * MOST_FINALISTS * standing.cost.sum()
         seconds = budget - self.spent - np.clip(finishing, *(share * budget for share in _FINISHING_SHARES))
         if seconds <= 0:
@@ -100,9 +104,19 @@ class Tuning(Exploring):
         rows = np.flatnonzero(~self._is_held())
         forecast = self.widened(forecast, np.sqrt(np.bincount(families, standing.stake)))
         standing.limit = np.minimum(standing.limit, _LONGEST_SHARE * budget)
-        requests = self._round(forecast, standing, rows, min(seconds, 0.6 * budget / ROUNDS), left)
+        share = max(seconds / max(ROUNDS - self._rounds, 2), min(seconds, _SHORTEST_ROUND_SHARE * budget))
+        requests = self._round(forecast, standing, rows, share, left)
         self._rounds += bool(requests)
         return requests if requests or self.log.under_way else None
+
+    def _note_progress(self, finals: Finals, scale: ScoreScale) -> None:
+        """The first estimate is that of the defaults. As runs correct it, the others move along with it."""
+        usual, tuned = finals.mean_loss([]), finals.mean_loss(finals.chosen())
+        if not self.progress:
+            self.progress.append([self.log.spent["default"], usual])
+        shift = scale.score(usual) - scale.score(self.progress[0][1])
+        self.progress[:] = [[spent, float(scale.loss(scale.score(loss) + shift))] for spent, loss in self.progress]
+        self.progress.append([self.spent, tuned])
 
     def _round(
         self, forecast: Forecast, standing: Standing, rows: np.ndarray, seconds: float, left: float
@@ -129,7 +143,13 @@ class Tuning(Exploring):
         out = self.out()
         algorithms = [*self._defaults, *(name for name in self._final_choice()[1] if name not in out)]
         spent = self.log.spent["finalist"]
-        requests = self._repetitions(algorithms, left) or self.teaching_runs(algorithms, left, spent, "finalist")
+        kept_back = _SETTLING_SHARE * (spent + left + self.reserved)
+        requests = (
+            self._repetitions(algorithms, left)
+            or self.teaching_runs(algorithms, left - kept_back, spent, "finalist")
+            or self._settling(algorithms, left)
+            or self.teaching_runs(algorithms, left, spent, "finalist")
+        )
         if requests or self.log.under_way:
             return requests
         return self.teaching_runs(list(dict.fromkeys([*algorithms, *self.catalogue.members])), left, spent, "finalist")
@@ -147,6 +167,16 @@ class Tuning(Exploring):
             for instance, time in zip(instances, best, strict=True)
             for name in algorithms
         )
+        return [each for each in requests if self.log.is_needed(each) and self.fits(each, left)]
+
+    def _settling(self, algorithms: list[str], left: float) -> list[Request]:
+        """Longer runs of the one that seems best for all instances, since its stopped runs may hide failures."""
+        scenario = self.log.scenario(algorithms)
+        leader = single_best(scenario)
+        reached = scenario.runs.longest_limits()[:, algorithms.index(leader)]
+        limits = np.nan_to_num(_SETTLING_GROWTH * reached, nan=math.inf)
+        rows = np.argsort(limits, kind="stable")
+        requests = (self.request(scenario.instances[row], leader, limits[row], "finalist") for row in rows)
         return [each for each in requests if self.log.is_needed(each) and self.fits(each, left)]
 
     def _final_choice(self) -> tuple[Finals, list[str]]:

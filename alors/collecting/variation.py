@@ -26,6 +26,7 @@ class Variation:
         self._space = space
         self._parameters = list(space.values())
         self._default = np.array([each.to_vector(each.default_value) for each in self._parameters], float)
+        self._default_values = {each.name: _plain(each.default_value) for each in self._parameters}
         self._is_number = np.array([not hasattr(each, "choices") for each in self._parameters])
         self._conditions = [
             (place, condition) for place, name in enumerate(space) for condition in space.parent_conditions_of[name]
@@ -54,9 +55,9 @@ class Variation:
         """None if the values do not lie in the space, which may have been edited since they were tried."""
         vector = self._default.copy()
         for name, value in values.items():
-            place = self._space.index_of.get(name)
-            if place is not None and value == self._parameters[place].default_value:
+            if name in self._default_values and value == self._default_values[name]:
                 continue
+            place = self._space.index_of.get(name)
             if place is None or not self._parameters[place].legal_value(value):
                 return None
             vector[place] = self._parameters[place].to_vector(value)
@@ -65,11 +66,13 @@ class Variation:
 
     def values(self, vector: np.ndarray) -> dict[str, Any]:
         """The active parameters, as Python's own values."""
-        values = {}
-        for each, number, default in zip(self._parameters, vector, self._default, strict=True):
-            if not np.isnan(number):
-                value = each.default_value if number == default else _rounded(each, each.to_value(number))
-                values[each.name] = value.item() if isinstance(value, np.generic) else value
+        values = dict(self._default_values)
+        for place in np.flatnonzero(vector != self._default):
+            parameter = self._parameters[place]
+            if np.isnan(vector[place]):
+                del values[parameter.name]
+            else:
+                values[parameter.name] = _rounded(parameter, _plain(parameter.to_value(vector[place])))
         return values
 
     def points(self, vectors: np.ndarray) -> np.ndarray:
@@ -123,6 +126,10 @@ class Variation:
         for clause in self._space.forbidden_clauses:
             vectors = vectors[~clause.is_forbidden_vector_array(vectors.T)]
         return vectors
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _rounded(parameter: "Hyperparameter", value: Any) -> Any:

@@ -40,7 +40,7 @@ class Workload(Exploring):
         repeats = self._repeats(scale)
         if not np.isfinite(repeats.usual).any():
             return []
-        self.progress.append([self.spent, repeats.mean_loss()])
+        self._note_progress(repeats)
         return self._repetitions(repeats, left) + self._challenges(scale, repeats, left)
 
     def findings(self) -> SearchResult:
@@ -50,10 +50,14 @@ class Workload(Exploring):
         picks = {name: algorithms[column] for name, column in zip(self.log.instances, repeats.picks, strict=True)}
         kept = sorted(set(picks.values()).intersection(self.catalogue.tuned))
         if np.isfinite(repeats.usual).any():
-            self.progress.append([self.spent, repeats.mean_loss()])
+            self._note_progress(repeats)
         facts = self.common_facts(kept, scale.scores(self.log.runs()))
         seen = list(picks) if kept else []
         return SearchResult(kept, facts | {"seen": seen, "best": self.default, "workload": picks})
+
+    def _note_progress(self, repeats: Repeats) -> None:
+        self.progress[:1] = [[self.log.spent["default"], float(np.nanmean(repeats.usual_loss))]]
+        self.progress.append([self.spent, repeats.mean_loss()])
 
     def _repeats(self, scale: ScoreScale) -> Repeats:
         out = [self.log.column(name) for name in self.out()]
