@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from alors.collecting.scores import Scores
-from alors.collecting.surrogate import Means, Posterior, Extrapolation, Similarity
+from alors.collecting.surrogate import Extrapolation, Means, Posterior, Similarity
 
 _SWEEPS = 4
 _USUAL_NOISE = 0.1  # a variance
