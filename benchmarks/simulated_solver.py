@@ -1,11 +1,14 @@
 """A solver that only computes how long it would take, on instances of several families."""
 
+import itertools
 import math
 import zlib
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from alors import Scenario
 
 CUTOFF = 10.0
 START_UP = 0.005
@@ -55,6 +58,28 @@ class SimulatedSolver:
     @property
     def default(self) -> dict[str, Any]:
         return {name: parameter["default"] for name, parameter in self.space.items()}
+
+
+def simulated_table(instances: int = 625, families: int = 25, seed: int = 1) -> Scenario:
+    """All 81 configurations of four parameters. The default is a good one, and times out on 7% of the instances."""
+    rng = np.random.default_rng(seed)
+    names = ["default", *(f"c{number}" for number in range(1, 81))]
+    values = pd.DataFrame(itertools.product("abc", repeat=4), names, list("wxyz"))
+    pairs = pd.concat([values[one] + values[other] for one, other in itertools.combinations(values, 2)], axis=1)
+    terms = np.hstack([0.25 * pd.get_dummies(values), 0.1 * pd.get_dummies(pairs)])
+    family, size = rng.integers(families, size=instances), rng.normal(size=(instances, 1))
+    tastes = rng.normal(size=(families, 5))[family] + rng.normal(0, 0.15, (instances, 5))
+    factors = terms @ rng.normal(size=(terms.shape[1], 6))
+    effects = tastes @ factors[:, :5].T + 0.8 * factors[:, 5] + rng.normal(0, 0.5, (instances, len(names)))
+    effects[:, 0] -= 0.3
+    level = rng.normal(0, 1.2, (families, 1))[family] + size
+    times = np.exp(level + 1.3 * effects * (1 + 0.35 * np.tanh(level)))
+    times *= CUTOFF / np.quantile(times[:, 0], 0.93)
+    features = np.hstack([tastes, size, np.zeros((instances, 10))]) + rng.normal(0, 0.2, (instances, 16))
+    rows = [f"i{number}" for number in range(instances)]
+    table = pd.DataFrame(np.where(times < CUTOFF, times, np.inf), rows, names)
+    features = pd.DataFrame(features, rows).add_prefix("x")
+    return Scenario(table, features, cutoff=CUTOFF, algorithm_features=values, name="simulated, 81 configurations")
 
 
 def _parameter(number: int) -> dict[str, Any]:

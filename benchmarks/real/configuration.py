@@ -1,13 +1,12 @@
 """Search the parameters of real solvers, and time the result on new instances beside the defaults and the peers.
 
-Usage: python benchmarks/real/configuration.py FOLDER mip|sat|smt [--search SECONDS SEED]...
+Usage: python benchmarks/real/configuration.py FOLDER DOMAIN [--solver NAME]... [--search SECONDS SEED]...
 
 With --search it runs our search and fits the model. Without, it times all searches that have ended in FOLDER, those of
 peers.py too. Everything stays in FOLDER, so it goes on where it stopped.
 """
 
 import json
-import os
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -22,12 +21,10 @@ def search(domain, folder, seconds, seed):
     domain.instances(folder, "training")
     path = folder / f"alors-{seconds}-{seed}.toml"
     write_portfolio(path, f"training/*{domain.ending}", domain.solvers, CUTOFF, tuned=True)
-    before = sum(os.times()[2:4])
     found = json.loads(alors("collect", path, "--budget", seconds, "--seed", seed, "--json"))
     alors("fit", path, "-o", path.with_suffix(".model"))
-    best = found["configurations"][found["best"]]
-    result = {"best": [best["member"], best["settings"]], "cpu": sum(os.times()[2:4]) - before}
-    path.with_suffix(".json").write_text(json.dumps(result))
+    best = found["configurations"].get(found["best"], {"member": found["best"], "settings": {}})
+    path.with_suffix(".json").write_text(json.dumps({"best": [best["member"], best["settings"]]}))
 
 
 def contenders(solvers, folder, stack):
@@ -42,9 +39,10 @@ def contenders(solvers, folder, stack):
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.argument("name", type=click.Choice(DOMAINS))
+@click.option("--solver", "solvers", multiple=True, help="Only these of the domain's solvers.")
 @click.option("--search", "searches", type=(int, int), multiple=True, metavar="SECONDS SEED")
-def main(folder, name, searches):
-    domain, folder = DOMAINS[name], folder / name
+def main(folder, name, solvers, searches):
+    domain, folder = DOMAINS[name]._replace(solvers=solvers or DOMAINS[name].solvers), folder / name
     for seconds, seed in searches:
         search(domain, folder, seconds, seed)
     if not searches:

@@ -1,6 +1,6 @@
 """Search one configuration of a domain's solvers with SMAC3, or at random, and write it to a JSON file.
 
-Usage: python benchmarks/real/peers.py FOLDER DOMAIN smac|random SECONDS SEED
+Usage: python benchmarks/real/peers.py FOLDER DOMAIN smac|random SECONDS SEED [--solver NAME]...
 
 It needs `pip install smac`. Both searches start from each solver's defaults, race their candidates with SMAC3's
 intensifier, and cap the runs. SECONDS pays for the CPU time of the solvers and of the search.
@@ -93,10 +93,11 @@ def search(optimiser, budget):
 @click.argument("method", type=click.Choice(["smac", "random"]))
 @click.argument("seconds", type=int)
 @click.argument("seed", type=int)
-def main(folder, domain, method, seconds, seed):
+@click.option("--solver", "solvers", multiple=True, help="Only these of the domain's solvers.")
+def main(folder, domain, method, seconds, seed, solvers):
     instances = DOMAINS[domain].instances(folder / domain, "training")
     with tempfile.TemporaryDirectory() as scratch:
-        optimiser = searcher(method, DOMAINS[domain].solvers, instances, seed, Path(scratch))
+        optimiser = searcher(method, solvers or DOMAINS[domain].solvers, instances, seed, Path(scratch))
         spent = search(optimiser, seconds)
     result = json.dumps({"best": split(optimiser.intensifier.get_incumbent()), **spent})
     (folder / domain / f"{method}-{seconds}-{seed}.json").write_text(result)
