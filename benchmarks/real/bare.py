@@ -16,12 +16,13 @@ from alors.portfolios.known import known_solver
 
 
 class Timing(NamedTuple):
-    """Seconds on the clock and of the CPU, and the answer if there is one."""
+    """Seconds on the clock and of the CPU, the answer if there is one, and which member of a portfolio gave it."""
 
     clock: float
     cpu: float
     answer: str | None = None
     value: float | None = None
+    algorithm: str | None = None
 
 
 class BareRun:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pandas as pd
 import psutil
 from bare import Timing, race
@@ -47,7 +48,7 @@ def timed(solve):
         cpu, began = cpu_so_far(), time.perf_counter()
         result = solve(instance)
         clock = time.perf_counter() - began
-        return Timing(clock, cpu_so_far() - cpu, result["answer"], result["value"])
+        return Timing(clock, cpu_so_far() - cpu, result["answer"], result["value"], result["algorithm"])
 
     return contender
 
@@ -80,10 +81,22 @@ def require_agreement(timings):
 def summary(timings, defaults, cutoff):
     """Total times, in which an unsolved instance counts the cutoff, and speed-ups over the best of the defaults."""
     require_agreement(timings)
-    solved = timings.assign(solved=timings["answer"].notna()).pivot(index="instance", columns="contender")["solved"]
-    columns = {"solved": solved.assign(**{"virtual best": solved[list(defaults)].any(axis=1)}).sum()}
-    for kind in ("clock", "cpu"):
-        times = timings.pivot(index="instance", columns="contender", values=kind).where(solved, cutoff)
-        totals = times.assign(**{"virtual best": times[list(defaults)].min(axis=1)}).sum()
-        columns |= {kind: totals, f"{kind} speed-up": totals[list(defaults)].min() / totals}
-    return f"{len(solved)} instances, cutoff {cutoff} s\n{pd.DataFrame(columns).sort_values('clock').round(2)}"
+    defaults = list(defaults)
+    table = timings.assign(solved=timings["answer"].notna()).pivot(index="instance", columns="contender")
+    solved = table["solved"]
+    columns = {"solved": solved.assign(**{"virtual best": solved[defaults].any(axis=1)}).sum()}
+    for kind in ("cpu", "clock"):
+        times = table[kind].where(solved, cutoff)
+        times["virtual best"] = times[defaults].min(axis=1)
+        columns |= {kind: times.sum(), f"{kind} speed-up": times[defaults].sum().min() / times.sum()}
+    columns["from"], columns["to"] = speed_up_interval(times, defaults)
+    results = pd.DataFrame(columns).sort_values("clock").round(2)
+    return f"{len(solved)} instances, cutoff {cutoff} s\n{results.to_string()}"
+
+
+def speed_up_interval(times, defaults):
+    """The ends of a 95% interval for each contender, by drawing the instances again."""
+    counts = np.random.default_rng(0).multinomial(len(times), [1 / len(times)] * len(times), size=2000)
+    totals = pd.DataFrame(counts @ times.to_numpy(), columns=times.columns)
+    speed_ups = totals.rdiv(totals[times[defaults].sum().idxmin()], axis=0)
+    return speed_ups.quantile(0.025), speed_ups.quantile(0.975)

@@ -3,7 +3,7 @@
 Usage: python benchmarks/real/miplib.py FOLDER MIPLIB_FOLDER [--train-only]
 
 MIPLIB_FOLDER holds the programs as NAME.mps.gz, and catalogue.txt. Programs that no solver finishes within the cutoff
-are learnt from but not timed. Everything stays in FOLDER, so it goes on where it stopped.
+are left out. Everything stays in FOLDER, so it goes on where it stopped.
 """
 
 import gzip
@@ -13,11 +13,12 @@ from pathlib import Path
 
 import click
 import numpy as np
+import pandas as pd
 from contest import alors, measure, summary, use_one_core
 from domains import DOMAINS, write_portfolio
-from selection import contenders
+from selection import contenders, estimate, with_winners_alone
 
-from alors import Alors, Solver
+from alors import Alors, Solver, evaluate
 from alors.portfolios.known import GAP
 from aslib_loaders import load_portfolio
 
@@ -57,15 +58,16 @@ def main(folder, source, train_only):
         return
     use_one_core()
     scenario = load_portfolio(collected)
-    finished = np.isfinite(scenario.performance).any(axis=1)
-    shuffled = np.random.default_rng(0).permutation(scenario.instances)
-    for fold in np.array_split(shuffled, FOLDS):
-        Alors().fit(scenario.subset([name for name in shuffled if name not in fold])).save(folder / "fold.model")
+    scenario = scenario.subset(scenario.instances[np.isfinite(scenario.performance).any(axis=1)])
+    folds = pd.Series(np.random.default_rng(0).permutation(len(scenario.instances)) % FOLDS, scenario.instances)
+    for fold in folds.groupby(folds).groups.values():
+        Alors(random_state=0).fit(scenario.subset(scenario.instances.drop(fold))).save(folder / "fold.model")
         with Solver(portfolio, folder / "fold.model") as solver:
             everyone = contenders(SOLVERS, CUTOFF, solver, portfolio, folder / "fold.model")
-            timings = measure(everyone, [folder / name for name in fold if finished[name]], folder / "selection.jsonl")
+            timings = measure(everyone, [folder / name for name in fold], folder / "selection.jsonl")
     print(f"Off the catalogue:\n{off_the_catalogue(timings, source / 'catalogue.txt')}\n")
-    print(summary(timings, SOLVERS, CUTOFF))
+    print(summary(with_winners_alone(timings), SOLVERS, CUTOFF))
+    print(estimate(evaluate(scenario, schedule=True, folds=folds)))
 
 
 if __name__ == "__main__":
