@@ -19,6 +19,7 @@ SWITCHES = {
     "piled_timeouts": ("--piled-timeouts", "--piled-finished"),
     "keep_failed_values": ("--keep-failed-values", "--drop-failed-values"),
 }
+_SHOWN = 8
 _SINGULARS = {"roles": "role", "words": "word"}  # The command takes these one at a time.
 
 
@@ -81,7 +82,8 @@ class AmbiguousTable(InputError):
 
     def __str__(self) -> str:
         later = [f"This may go away with the answer: {self.fault}"] if self.fault else []
-        return "\n".join([*map(str, self.questions), *later])
+        more = [f"These are {_SHOWN} of {len(self.questions):,} questions."] if self.questions[_SHOWN:] else []
+        return "\n".join([*map(str, self.questions[:_SHOWN]), *more, *later])
 
 
 @dataclass

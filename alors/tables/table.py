@@ -48,6 +48,8 @@ class Table:
         "point" or "comma". By default the cells show it.
     inquiry : Inquiry, optional
         Where questions are gathered, if the reader has options that answer them.
+    title : str
+        What stands above the header.
     """
 
     name: str
@@ -55,6 +57,7 @@ class Table:
     row_noun: str = "line"
     decimal: str | None = None
     inquiry: Inquiry | None = None
+    title: str = ""
     _columns: dict[str, Column] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -90,6 +93,11 @@ class Table:
         """Give a `DataWarning` about this table, unless it may come from a provisional answer."""
         if self.inquiry is None or not self.inquiry.questions:
             warn(f"{self.name}: {text}")
+
+    def note_left_out(self, names: list[str], reason: str) -> None:
+        """Warn that these columns or rows are not used, if there are any."""
+        if names:
+            self.note(f"{listing(names, 10)} {'is' if len(names) == 1 else 'are'} left out as {reason}")
 
     def ask(self, text: str, answers: Mapping[str, Options]) -> None:
         """Gather a question; the caller goes on under a provisional answer. A reader without options refuses."""

@@ -20,6 +20,7 @@ JOINT_STEPS = "features_need_every_listing_step"
 UNKNOWN_RUNS = "runs_without_value_were_never_made"
 IMPUTED_FAILURES = "failed_runs_have_imputed_values"
 NO_FEATURES = "features_are_a_placeholder"
+RELATIVE = "loss_is_relative"
 PAR = "failures_cost_cutoffs"
 
 # The base loader keeps every scalar a string, so that features named `no` or `1.10` keep their names.
@@ -45,6 +46,7 @@ class Description:
         self.joint_steps = self._fields.get(JOINT_STEPS) == "true"
         self.has_unknown_runs = self._fields.get(UNKNOWN_RUNS) == "true"
         self.has_imputed_failures = self._fields.get(IMPUTED_FAILURES) == "true"
+        self.is_relative = self._fields.get(RELATIVE) == "true"
         self.has_features = self._fields.get(NO_FEATURES) != "true"
         self.steps = self._steps("feature_steps")
         self.algorithm_steps = self._steps("algorithm_feature_steps")

@@ -85,6 +85,7 @@ def _objective(description: Description, measure: str, par: float | None) -> dic
     return {
         "measure": measure,
         "maximize": kind.maximize,
+        "relative": description.is_relative,
         "cutoff": description.cutoff if kind.is_runtime else None,
         "par": description.par if par is None else par,
     }

@@ -15,7 +15,7 @@ from alors.data.steps import FeatureStep
 from alors.errors import InputError, listing, warn
 from alors.support.files import PathLike, atomic, is_empty_folder
 from alors.tables.arff_files import write_arff
-from aslib_loaders.aslib.description import IMPUTED_FAILURES, JOINT_STEPS, NO_FEATURES, PAR, UNKNOWN_RUNS
+from aslib_loaders.aslib.description import IMPUTED_FAILURES, JOINT_STEPS, NO_FEATURES, PAR, RELATIVE, UNKNOWN_RUNS
 from aslib_loaders.aslib.files import GROUPS_FILE, RUN_KEYS, RUN_STATUSES, STOPPED_FILE
 
 _RUN_STATUS = pd.CategoricalDtype(["ok", "timeout", "memout", "not_applicable", "crash", "other"])
@@ -81,13 +81,14 @@ def _features(scenario: Scenario) -> tuple[pd.DataFrame, dict[str, FeatureStep]]
 def _description(scenario: Scenario, name: str) -> dict[str, Any]:
     features, steps = _features(scenario)
     varying = _stochastic_algorithms(scenario)
-    cutoff = scenario.cutoff
+    cutoff = scenario.cutoff or 0.0
     fields = {
         "scenario_id": name,
         "performance_measures": [_measure(scenario)],
         "maximize": [scenario.maximize],
         "performance_type": ["runtime" if cutoff else "solution_quality"],
-        "algorithm_cutoff_time": int(cutoff) if cutoff and cutoff.is_integer() else cutoff or "?",
+        # The specification allows "?" for a quality, but ASlib's checker needs a number, and the library has 0.
+        "algorithm_cutoff_time": int(cutoff) if cutoff.is_integer() else cutoff,
         **dict.fromkeys(["algorithm_cutoff_memory", "features_cutoff_time", "features_cutoff_memory"], "?"),
         "features_deterministic": list(features),
         "features_stochastic": None,
@@ -124,6 +125,7 @@ def _own_fields(scenario: Scenario) -> dict[str, Any]:
         JOINT_STEPS: provided > scenario.features.shape[1],
         UNKNOWN_RUNS: bool(scenario.loss.isna().any(axis=None)),
         IMPUTED_FAILURES: not scenario.cutoff and not scenario.runs.finished.all(),
+        RELATIVE: scenario.relative,
         NO_FEATURES: not scenario.steps,
         PAR: scenario.par != DEFAULT_PAR and scenario.par,
     }

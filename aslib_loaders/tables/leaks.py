@@ -10,7 +10,9 @@ from aslib_loaders.tables.judging.summaries import summary_methods
 from aslib_loaders.tables.names import SUCCESS_TERMS
 from aslib_loaders.tables.words import failure_of
 
-_OF_A_RUN = SUCCESS_TERMS | frozenset(names("status, result, outcome, rank, wins, best, faster, par10, par2"))
+_OF_A_RUN = SUCCESS_TERMS | frozenset(
+    names("is, was, run, status, result, outcome, rank, wins, best, faster, par10, par2")
+)
 _FEW_ROWS = 5
 _CLOSE = 0.9  # A rank correlation.
 
@@ -58,7 +60,7 @@ def _is_named_after_runs(feature: pd.Series, values: pd.DataFrame, algorithms: d
         if algorithm := algorithms.get("".join(words[start:end])):
             rest = words[:start] + words[end:]
             is_distinctive = len(algorithm) > 1 and not algorithm.isdecimal()
-            tells_ending = any(term in _OF_A_RUN or failure_of(term) for term in rest)
+            tells_ending = bool(rest) and all(term in _OF_A_RUN or failure_of(term) for term in rest)
             if (is_distinctive and not rest) or tells_ending or _follows(feature, values[algorithm]):
                 return True
     if feature.dtype != float:
@@ -108,7 +110,7 @@ def _ask_about_copy(table: Table, name: str, algorithm: str, are_columns: bool) 
     answers = {f"{name!r} holds those runs": {"roles": {name: "ignore"}}}
     if are_columns:
         answers[f"{algorithm!r} is no algorithm"] = {"roles": {algorithm: "ignore"}}
-    answers["the feature is known before any run"] = {"roles": {name: "feature"}}
+    answers["it is a probing run, whose time --feature-costs gives"] = {"roles": {name: "feature"}}
     table.ask(f"the feature {name!r} has the very values of the algorithm {algorithm!r}", answers)
 
 
@@ -120,5 +122,5 @@ def _without(features: pd.DataFrame, leaks: list[str], table: Table) -> pd.DataF
             f"{table.name} has no features beside {listing(leaks)}, which are read as runs. If one file holds both, "
             "say which columns describe the instances, with --role COLUMN=feature or roles="
         )
-    table.note(f"{listing(leaks, 10)} is left out, since it tells how the runs ended and would give the picks away")
+    table.note_left_out(leaks, "results of the runs, which would give the picks away")
     return features.drop(columns=leaks)

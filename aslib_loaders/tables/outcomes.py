@@ -9,7 +9,7 @@ from alors.data.runs import Status
 from alors.errors import listing
 from alors.tables.column import Column
 from alors.tables.labels import BOOLEANS, as_text, is_missing
-from alors.tables.numbers import is_number
+from alors.tables.numbers import any_number, is_number
 from alors.tables.table import Table
 from aslib_loaders.tables.names import Role
 from aslib_loaders.tables.reading import Reading
@@ -100,7 +100,7 @@ def _usual_meanings(column: Column, reading: Reading) -> list[Meaning | None]:
     if role == Role.EXIT_CODE:
         return _exit_codes(column, is_alone=not reading.columns(Role.STATUS, Role.ANSWER))
     if role == Role.ANSWER:
-        return list(map(meaning, column.distinct))
+        return list(map(_answer_meaning, column.distinct))
     meanings = [_status_meaning(cell, column.is_boolean) for cell in column.distinct]
     if role == Role.CHECK:
         return [found and _checked(found, cell) for found, cell in zip(meanings, column.distinct, strict=True)]
@@ -114,6 +114,14 @@ def _usual_meanings(column: Column, reading: Reading) -> list[Meaning | None]:
             for found, cell in zip(meanings, column.distinct, strict=True)
         ]
     return meanings
+
+
+def _answer_meaning(cell: object) -> Meaning | None:
+    """A number, such as an optimum or a count, is an answer too."""
+    number = None if isinstance(cell, bool) or is_missing(cell) else any_number(cell)
+    if number is None:
+        return meaning(cell)
+    return Meaning(Status.OK, word(cell)) if np.isfinite(number) else Meaning(Status.OTHER)
 
 
 def _status_meaning(cell: object, is_flag: bool) -> Meaning | None:

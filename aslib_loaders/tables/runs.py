@@ -11,6 +11,7 @@ from alors.data.frames import check_size
 from alors.data.runs import Status
 from alors.tables.labels import as_text
 from alors.tables.table import Table
+from aslib_loaders.tables.directions import metric_name
 from aslib_loaders.tables.formats.naming import joined_names
 from aslib_loaders.tables.formats.proposal import ProposedReading
 from aslib_loaders.tables.names import Role
@@ -159,9 +160,9 @@ def _shared(table: Table, reading: Reading) -> dict[str, np.ndarray]:
     limits, _ = read_values(table, reading, Role.LIMIT)
     # Tools write 0 or -1 for no limit. Of several limits, the shortest is the one that ends a run.
     shared = {"limit": np.fmin.reduce(np.where(limits > 0, limits, np.nan), axis=1, initial=np.nan)}
-    for role in (Role.REPETITION, Role.METRIC):
+    for role, read in {Role.REPETITION: as_text, Role.METRIC: metric_name}.items():
         if columns := reading.columns(role):
-            shared[role.value] = table[columns[0]].each(as_text)
+            shared[role.value] = table[columns[0]].each(read)
     return shared
 
 

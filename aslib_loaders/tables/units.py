@@ -57,7 +57,8 @@ def factor(unit: str, target: str) -> float:
 
 
 def duration(text: str) -> float | None:
-    """The seconds of a text such as "4.5s", "1h 30m", "1:30.5" or "0 days 00:00:04.5"; None for any other."""
+    """The seconds of a text such as "4.5s", "1h 30m", "1:30.5", "0 days 00:00:04.5" or "PT4.5S"; else None."""
+    text = text.removeprefix("PT")
     if clock := _CLOCK.fullmatch(text):
         sizes = (SECONDS["d"], SECONDS["d"], SECONDS["h"], SECONDS["min"], 1)
         return sum(_amount(part) * size for part, size in zip(clock.groups("0"), sizes, strict=True))

@@ -1,5 +1,6 @@
 """What the words in a table say about a run: how it ended, and what it answered."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -16,6 +17,7 @@ UNSTATED = -1  # The run's value decides.
 NOT_RUN = -2
 UNFINISHED = max(Status) + 1  # It met some other limit than time or memory, and may have a value to show.
 
+ANSWER_TOLERANCE = 1e-3  # Solvers call a value optimal within a relative gap of about a tenth of this.
 ANY_OTHER = "*"  # In a mapping of words, it stands for every word that is not known.
 
 
@@ -58,8 +60,10 @@ _FAILURE_STEMS = {
     Status.TIMEOUT: re.compile(r"timed?out|timelimit|outoftime|maxtime|timeexceeded"),
     Status.MEMOUT: re.compile(r"mem(ory)?(out|limit)|outof\w*memory"),
     Status.WRONG: re.compile(r"wrong|incorrect|witnessinvalid"),
-    Status.CRASH: re.compile(r"error|exception|crash|seg(mentation)?fault|sigsegv|sigabrt|sigkill|killed"),
-    Status.OTHER: re.compile(r"fail"),
+    Status.CRASH: re.compile(
+        r"error|exception|crash|seg(mentation)?fault|sigsegv|sigabrt|sigkill|killed|badalloc|traceback|coredump"
+    ),
+    Status.OTHER: re.compile(r"fail|cancel|(did|could|can)not|unableto"),
     UNFINISHED: re.compile(r"(?<!gap)limit(reached|exceeded)?$|max(imum)?iter"),
 }
 _NEGATED = re.compile(r"^(no(?!de)|without)|free$")  # As in "no failure".
@@ -98,12 +102,15 @@ def failure_of(cell: object) -> int | None:
 
 
 def contradicts(answer: str, other: str) -> bool:
-    """Whether two known answers cannot both be right. "optimal" agrees with "sat"."""
+    """Whether two answers cannot both be right. "optimal" agrees with "sat", and numbers may differ by rounding."""
+    one, another = any_number(answer), any_number(other)
+    if one is not None and another is not None:
+        return not math.isclose(one, another, rel_tol=ANSWER_TOLERANCE, abs_tol=1e-6)
     return {answer, other} in _CONTRARIES
 
 
 def is_wrong(answer: str, expected: str) -> bool:
-    if answer in _ANSWER_WORDS and expected in _ANSWER_WORDS:
+    if all(said in _ANSWER_WORDS or is_number(said) for said in (answer, expected)):
         return contradicts(answer, expected)
     return answer != expected
 

@@ -19,6 +19,12 @@ _SIZE = re.compile(
     rf"((n|nb|no|nr|num|number|total) ?(of )?)?({_SIZES})( count)?|((file|instance|problem|input) ?)?size"
 )
 _LIKE_A_SIZE = re.compile(r"(n|nb|num|number|is|has) \D+|.+ (count|size|density|ratio)")
+# Names with digits are left alone, since they spell the settings of an algorithm.
+_LIKE_A_STATISTIC = re.compile(
+    r"(\D* )?(ratio|speedup|density|diff|difference|[kmg]i?b)( \D*)?"
+    rf"|(avg|average|mean) (\D* )?(degree|length|{_SIZES})"
+    rf"|(clause|var|edge|node|{_SIZES}) (per )?(clause|var|edge|node|{_SIZES})"
+)
 _OTHER_MEASURES = TIMES + names(
     "memory, feature time, feature cost, density, ratio, difficulty, hardness, length, weight, rank, optimum, "
     "optimal value, opt, best known, best known value, bks, lower bound, upper bound, lb, ub, bound, std, stddev, stdev"
@@ -61,7 +67,8 @@ def _is_flag(column: Column, measured: list[Column]) -> bool:
 def _doubt(column: Column, measured: list[Column], algorithms: list[str], cutoff: float | None) -> str | None:
     name = " ".join(terms(column.name))
     is_letter = name in ("n", "m", "k") and any(len(other) > 1 for other in algorithms)
-    if is_letter or _SIZE.fullmatch(name) or is_named(name, _OTHER_MEASURES) or names_status(name):
+    is_statistic = _SIZE.fullmatch(name) or _LIKE_A_STATISTIC.fullmatch(name)
+    if is_letter or is_statistic or is_named(name, _OTHER_MEASURES, ("version",)) or names_status(name):
         return "is not named like an algorithm"
     if not column.is_whole:
         return None

@@ -22,6 +22,7 @@ from aslib_loaders.tables.words import failure_of, holds_amounts, meaning, word
 
 _MOST_STATUS_WORDS = 30  # A column with more distinct cells is free text, or names.
 _ENOUGH_ROWS = 4  # In fewer, a count may be 0 or 1 by chance, and all runs may have ended alike.
+_ERROR_TERMS = {"error", "errors", "err", "exception", "traceback"}
 _SAT_CODES = {0, 10, 20, 30}
 _ANSWERS_OR_STATUSES = {
     "false or 0 is a failure": Role.STATUS,
@@ -39,14 +40,22 @@ def role_by_name(column: Column) -> Role | None:
         return Role.EXPECTED if is_text else None
     if names_check(name) and (is_text or column.is_boolean):
         return Role.IGNORE if failure_of(name) in (Status.TIMEOUT, Status.MEMOUT) else Role.CHECK
-    if is_named(name, KNOWN_NAMES[Role.EXIT_CODE]) and column.is_whole:
-        return Role.EXIT_CODE
+    if is_named(name, KNOWN_NAMES[Role.EXIT_CODE]) and (column.is_whole or is_text):
+        return Role.EXIT_CODE if column.is_whole else Role.STATUS
     if column.is_boolean and (failure_of(name) or _names_success(name)):
         return Role.FAILURE if failure_of(name) else Role.STATUS
     if (names_status(name) and not column.has_decimals) or (is_text and is_named(name, tuple(SUCCESS_TERMS))):
         return Role.ANSWER if is_named(name, KNOWN_NAMES[Role.ANSWER]) else Role.STATUS
+    if is_text and _marks_failures(column):
+        return Role.FAILURE
     textual = (Role.FAILURE, Role.MESSAGE, Role.ANSWER)
     return next((role for role in textual if is_text and is_named(name, KNOWN_NAMES[role])), None)
+
+
+def _marks_failures(column: Column) -> bool:
+    """Whether it is blank but for the text of an error, or for a mark such as "x" under a name such as "failed"."""
+    is_mark = len(column.sample) == 1 and failure_of(column.name) is not None and not is_named(column.name, ("other",))
+    return len(column.sample) < len(column.distinct) and (is_mark or not _ERROR_TERMS.isdisjoint(terms(column.name)))
 
 
 def _names_success(name: str) -> bool:
@@ -95,9 +104,11 @@ def _holds_statuses(column: Column) -> bool:
 
 def _confirmed_role(table: Table, roles: Roles, name: str) -> Role:
     column = table[name]
-    if roles[name] == Role.MESSAGE:
-        return Role.MESSAGE
-    if _names_success(name):
+    if (
+        roles[name] == Role.MESSAGE
+        or _names_success(name)
+        or (column.sample_numbers and Role.EXPECTED in roles.values())
+    ):
         return roles[name]
     is_unknown = not any(map(meaning, column.sample))
     is_constant = len(column.distinct) == 1 and len(table) >= _ENOUGH_ROWS

@@ -64,7 +64,7 @@ def recognise(table: Table, given: Reading) -> ProposedReading | None:
     if "OptionFile" in table.cells:
         table = table.with_cells(table.cells.assign(OptionFile=table["OptionFile"].each(_option_file)))
     if bare(measure).startswith("objectivevalue") and "Direction" in table.cells:
-        directions = table["Direction"].each(lambda cell: "objective:max" if any_number(cell) == 1 else "objective:min")
+        directions = table["Direction"].each(lambda cell: "max" if any_number(cell) == 1 else "min")
         table = table.with_cells(table.cells.assign(Direction=directions))
         roles["Direction"] = Role.METRIC
     if "TIMELIMIT" in table.cells and names_time(measure) and given.cutoff is None and given.maximize is None:

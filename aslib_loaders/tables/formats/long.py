@@ -34,7 +34,7 @@ from aslib_loaders.tables.reading import Reading
 from aslib_loaders.tables.units import unit_named
 from aslib_loaders.tables.words import holds_amounts, holds_measurements, holds_values
 
-_OF_ANY_METRIC = names("value, result, score, performance")
+_OF_ANY_METRIC = names("value, result, score, performance, quality, objective, objective value, obj")
 _FEW_INSTANCES = 3
 
 
@@ -44,6 +44,7 @@ def plain_long(table: Table, given: Reading) -> ProposedReading:
     roles = {column: role for column, role in roles.items() if column in table.cells} | given_roles(table, given.roles)
     roles = with_value(table, roles, given)
     roles |= _roles_by_name(table, roles)
+    roles |= _checked_numbers(table, roles) if given.cutoff else {}
     roles |= _value_role(table, roles, is_runtime=given.cutoff is not None)
     roles |= _metric_role(table, roles)
     roles |= ending_roles(table, roles, declared=given_roles(table, given.roles))
@@ -124,6 +125,13 @@ def _role_by_name(table: Table, name: str) -> Role | None:
     if is_named(name, KNOWN_NAMES[Role.UNIT]) and column.sample and all(map(unit_named, column.sample)):
         return Role.UNIT
     return None
+
+
+def _checked_numbers(table: Table, roles: Roles) -> Roles:
+    """Beside a column of expected numbers, one such as "result" holds answers, and not the measure."""
+    numbers = [column for column in free_columns(table, roles) if table[column].sample_numbers]
+    found = {table.find(*KNOWN_NAMES[role], among=numbers): role for role in (Role.ANSWER, Role.EXPECTED)}
+    return {} if None in found else {str(column): role for column, role in found.items()}
 
 
 def _value_role(table: Table, roles: Roles, is_runtime: bool) -> Roles:

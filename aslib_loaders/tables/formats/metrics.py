@@ -6,15 +6,23 @@ import pandas as pd
 from alors.errors import listing
 from alors.tables.labels import bare, is_named
 from alors.tables.table import Table
+from aslib_loaders.tables.directions import metric_name, usually_maximised
 from aslib_loaders.tables.formats.naming import free_columns
 from aslib_loaders.tables.names import KNOWN_NAMES, Role, Roles, columns_with
 from aslib_loaders.tables.reading import Reading
+from aslib_loaders.tables.words import failure_of
 
 
 def metric_column(table: Table, roles: Roles) -> str | None:
-    free = free_columns(table, roles)
-    named = [column for column in free if is_named(column, KNOWN_NAMES[Role.METRIC]) and table[column].is_text]
-    return next(iter([*columns_with(roles, Role.METRIC), *named]), None)
+    """The column that is called so, or else one whose cells all name measures or directions."""
+    texts = [column for column in free_columns(table, roles) if table[column].is_text]
+    named = [column for column in texts if is_named(column, KNOWN_NAMES[Role.METRIC])]
+    evident = [column for column in texts if all(map(_names_metric, table[column].distinct))]
+    return next(iter([*columns_with(roles, Role.METRIC), *named, *evident]), None)
+
+
+def _names_metric(cell: object) -> bool:
+    return usually_maximised(metric_name(cell)) is not None and not failure_of(cell)
 
 
 def with_metrics_as_columns(table: Table, roles: Roles, given: Reading) -> Table:

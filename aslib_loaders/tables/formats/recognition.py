@@ -58,7 +58,8 @@ def _table(content: Content, given: Reading, inquiry: Inquiry) -> Table:
         content = _with_header(content, given, inquiry)
         levels = with_header_rows(content.rows)
         cells = content_cells(content) if levels is None else as_long_table(levels, content.name)
-    return Table(content.name, cells, content.row_noun, given.decimal, inquiry)
+    first, *others = next(iter(content.rows.values()), [""])
+    return Table(content.name, cells, content.row_noun, given.decimal, inquiry, "" if any(others) else as_text(first))
 
 
 def _with_header(content: Content, given: Reading, inquiry: Inquiry) -> Content:

@@ -137,7 +137,7 @@ def _left_out(table: Table, roles: Roles) -> Roles:
     reasons = {column: _reason_to_ignore(table, column) for column in free_columns(table, roles)}
     for reason in filter(None, dict.fromkeys(reasons.values())):
         columns = [column for column in reasons if reasons[column] == reason]
-        table.note(f"{listing(columns, 10)} is left out as {reason}; --role or roles= gives a column a role")
+        table.note_left_out(columns, f"{reason}; --role or roles= gives a column a role")
     return {column: Role.IGNORE for column, reason in reasons.items() if reason}
 
 
@@ -183,9 +183,10 @@ def _limit_or_algorithm(table: Table, name: str, limits: np.ndarray, times: np.n
     is_passed = (np.isfinite(ratios) & (ratios > _OVERRUN) & (ratios % 1 > 0)).any()
     is_round = table[name].is_whole or not table[name].sample
     is_set = is_round and (2 * len(table[name].sample) <= len(table) or (ratios == 1).any())
-    if not is_named(name, ("cap", "limit")):
+    could_be_algorithm = is_named(name, ("cap", "limit"))
+    if not could_be_algorithm and (is_set or not is_passed):
         return Role.LIMIT
-    if (is_passed or not is_runtime) and not is_set:
+    if could_be_algorithm and (is_passed or not is_runtime) and not is_set:
         return Role.VALUE
     if is_passed or not (is_set or (is_round and name.islower())):
         table.ask(

@@ -6,20 +6,26 @@ import pandas as pd
 from alors.data.runs import Status
 from alors.errors import listing
 from alors.tables.labels import as_text
+from alors.tables.questions import Options
 from aslib_loaders.tables.names import Role
 from aslib_loaders.tables.runs import RunTable
 from aslib_loaders.tables.words import Glossary
 
 _USUAL_MARKS = (-1, -9, -99, -999, -9999, -99999, -999999)
+_MOST_CODES = 3
 
 
 def evident_marks(found: RunTable) -> pd.Series:
-    """The runs whose quality is the one negative number in the table, if that is a usual mark and no score."""
+    """The runs with a negative quality, if those are a usual mark, or a few codes that stand apart from the rest."""
     values = found.runs["value"]
-    negative = values[(values < 0) & np.isfinite(values)]
-    is_mark = negative.nunique() == 1 and negative.iloc[0] in _USUAL_MARKS and (values > 0).any()
-    is_score = (values == 0).any() and (values == 1).any() and len(negative) <= 2 * values.isin([0, 1]).sum()
-    return values.isin(negative[:1]) & is_mark & (not (is_score and (values.dropna() % 1 == 0).all()))
+    is_negative = (values < 0) & np.isfinite(values)
+    codes, others = values[is_negative].unique(), values[values >= 0]
+    if not 0 < len(codes) <= _MOST_CODES or (codes % 1 > 0).any() or not others.any():
+        return is_negative & False
+    is_score = {0, 1} <= set(others) and (others % 1 == 0).all() and is_negative.sum() <= 2 * others.isin([0, 1]).sum()
+    is_usual = len(codes) == 1 and codes[0] in _USUAL_MARKS and not is_score
+    stands_apart = is_negative.sum() > 2 * len(codes) and (others.min() > -2 * codes.min() or (others % 1 > 0).any())
+    return is_negative & (is_usual or stands_apart)
 
 
 def ask_about_negative_marks(found: RunTable, marked: pd.Series) -> RunTable:
@@ -35,10 +41,13 @@ def ask_about_negative_marks(found: RunTable, marked: pd.Series) -> RunTable:
     meanings = {"that marks a failure": "failed", "it marks a run that was never made": "never-run"}
     meanings |= {"it is a value like any other": "ok"} if may_stand else {}
     first = runs[marked].iloc[0]
+    answers: dict[str, Options] = {said: {"words": dict.fromkeys(cells, word)} for said, word in meanings.items()}
+    if len(cells) > _MOST_CODES and not reading.is_long:
+        answers["that column holds no runs"] = {"roles": {first["algorithm"]: "ignore"}}
     found.table.ask(
         f"on {found.first_place(marked)}, {first['algorithm']!r} on {first['instance']!r} has {listing(cells)}, "
         + ("and no other value is negative" if may_stand else "a negative time"),
-        {said: {"words": dict.fromkeys(cells, word)} for said, word in meanings.items()},
+        answers,
     )
     return found.with_runs(runs.assign(status=runs["status"].mask(marked, Status.OTHER.value)))
 

@@ -5,7 +5,6 @@ import pandas as pd
 
 from alors.data.runs import Status
 from aslib_loaders.tables.runs import RunTable
-from aslib_loaders.tables.words import UNSTATED
 
 _FEW = 5  # With fewer runs or distinct values than this, a pattern is as likely to be chance.
 _EXCESS = 3  # A pile has this many times the runs that lie next to it.
@@ -14,11 +13,11 @@ _SCATTER_NEAR_CUTOFF = 0.03
 
 
 def with_piled_timeouts(found: RunTable, cutoff: float) -> RunTable:
-    """Make timeouts of the runs in a pile, or ask. A run with a status of its own is in no pile."""
+    """Make timeouts of the runs in a pile, or ask. A run that gave an answer is in no pile."""
     if found.reading.piled_timeouts is False:
         return found
     runs = found.runs
-    piled = _piled_runs(found, cutoff)
+    piled = piled_runs(found, cutoff)
     if not piled.any():
         return found
     if found.reading.piled_timeouts is None:
@@ -34,12 +33,12 @@ def with_piled_timeouts(found: RunTable, cutoff: float) -> RunTable:
     return found.with_runs(runs.assign(status=runs["status"].mask(piled, Status.TIMEOUT.value)))
 
 
-def _piled_runs(found: RunTable, cutoff: float) -> np.ndarray:
+def piled_runs(found: RunTable, cutoff: float) -> np.ndarray:
     """The runs in a pile at the top of all the times, or at the top of one algorithm's."""
     runs = found.runs
     value, instance = runs["value"].to_numpy(), found.positions("instance")
     finished = np.flatnonzero((runs["status"] <= Status.OK) & (value < np.fmin(runs["limit"], cutoff)))
-    is_open = runs["status"].to_numpy() == UNSTATED
+    is_open = runs["answer"].isna().to_numpy() if "answer" in runs else np.ones(len(runs), bool)
     piled = np.zeros(len(runs), bool)
     if not is_open[finished].any():
         return piled

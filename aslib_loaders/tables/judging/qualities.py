@@ -11,6 +11,7 @@ from alors.errors import listing
 from alors.tables.labels import is_named
 from aslib_loaders.tables.directions import may_be_maximised, usually_maximised
 from aslib_loaders.tables.judging.marks import ask_about_negative_marks, evident_marks
+from aslib_loaders.tables.judging.piles import piled_runs
 from aslib_loaders.tables.names import USUAL_VALUES, names_penalised_time, names_time
 from aslib_loaders.tables.runs import RunTable
 from aslib_loaders.tables.units import SECONDS
@@ -55,33 +56,46 @@ def _evident_direction(found: RunTable) -> bool:
     is_mixed = len(directions) > 1
     if names and None not in directions and (not is_mixed or metrics_of(found)):
         return True in directions
-    if not names or all(is_named(name, USUAL_VALUES, ("result",)) for name in names):
+    if all(map(_is_general, names)):
         first_column = found.table.header[0] if not found.reading.is_long else ""
-        names = [PurePath(found.table.name).name, first_column]
+        names = [PurePath(found.table.name).name, found.table.title, first_column]
+    elif directions == {None} and not any(map(may_be_maximised, names)) and _are_shares(found.runs["value"]):
+        found.table.ask(f"{listing(names)} lies between 0 and 1, as scores and errors both do", _DIRECTIONS)
     if suggestive := [name for name in names if may_be_maximised(name)]:
         found.table.ask(f"the name {listing(suggestive)} leaves the direction open: maximise or minimise", _DIRECTIONS)
     return False
+
+
+def _is_general(name: str) -> bool:
+    return is_named(name, USUAL_VALUES, ("result", "quality", "objective"))
+
+
+def _are_shares(values: pd.Series) -> bool:
+    finite = values[np.isfinite(values)]
+    return bool(finite.between(0, 1).all() and (finite % 1 > 0).any())
 
 
 def _ask_for_cutoff(found: RunTable) -> None:
     """Without a cutoff a failure counts only as the worst value, which flatters an algorithm that often fails."""
     runs, names = found.runs, measure_names(found)
     is_time = (bool(names) and all(map(names_time, names))) or found.reading.common_unit in SECONDS
-    is_unnamed = all(is_named(name, USUAL_VALUES, ("result",)) for name in names)
-    timed_out = runs["status"].isin([Status.TIMEOUT, Status.STOPPED])
-    failed = (runs["status"] > Status.OK) | np.isinf(runs["value"])
-    if any(map(names_penalised_time, names)) or not failed.any() or not (is_time or is_unnamed):
+    if any(map(names_penalised_time, names)) or not (is_time or all(map(_is_general, names))):
         return
-    if is_time or timed_out.any() or _depends_on_penalty(found.values):
-        limit = _least_cutoff(runs)
-        found.table.ask(
-            f"{failed.sum():,} of the runs {'timed out or ' * bool(timed_out.any())}failed, and there is no cutoff",
-            {
-                "the values are times, give the limit that they had, as in": {"cutoff": limit},
-                "they are costs, and a failure counts as the worst of them": {"maximize": False},
-            }
-            | ({} if is_time else {"they are scores, and higher is better": {"maximize": True}}),
-        )
+    timed_out = runs["status"].isin([Status.TIMEOUT, Status.STOPPED]).any()
+    failed = (runs["status"] > Status.OK) | np.isinf(runs["value"])
+    if failed.any() and (is_time or timed_out or _depends_on_penalty(found.values)):
+        sign, limit = f"{failed.sum():,} of the runs {'timed out or ' * bool(timed_out)}failed", _least_cutoff(runs)
+    elif is_time and (piled := piled_runs(found, np.inf)).any():
+        limit = float(runs["value"][piled].min())
+        sign = f"{piled.sum():,} times pile up at {limit:g}, as timeouts do"
+    else:
+        return
+    answers = {
+        "the values are times, give the limit that they had, as in": {"cutoff": limit},
+        "they are costs, and a failure counts as the worst of them": {"maximize": False},
+    }
+    scores = {} if is_time else {"they are scores, and higher is better": {"maximize": True}}
+    found.table.ask(f"{sign}, and there is no cutoff", answers | scores)
 
 
 def _least_cutoff(runs: pd.DataFrame) -> float:

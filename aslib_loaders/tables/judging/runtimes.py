@@ -6,6 +6,7 @@ import pandas as pd
 from alors.data.runs import Status
 from alors.errors import InputError
 from aslib_loaders.tables.directions import usually_maximised
+from aslib_loaders.tables.judging.disputes import ask_about_unused_answers
 from aslib_loaders.tables.judging.marks import ask_about_negative_marks
 from aslib_loaders.tables.judging.piles import with_piled_timeouts
 from aslib_loaders.tables.names import Role, names_time
@@ -26,6 +27,7 @@ def as_runtimes(found: RunTable, cutoff: float) -> RunTable:
         )
     found = ask_about_negative_marks(found, found.runs["value"] < 0)
     _ask_for_unit_of_cutoff(found, cutoff)
+    ask_about_unused_answers(found, cutoff)
     found = with_piled_timeouts(found, cutoff)
     runs = found.runs
     limit = runs["limit"].fillna(_evident_limits(found, cutoff))

@@ -20,9 +20,11 @@ _METHODS = {
     **dict.fromkeys(names("count, solved"), ("count",)),
     **dict.fromkeys(names("std, stddev, stdev, sd"), ("std",)),
     "median": ("median",),
-    **dict.fromkeys(names("geomean, gmean, sgm, par2, par10, timeouts, unsolved, wins, rank, summary"), ()),
+    **dict.fromkeys(names("geomean, gmean, sgm, par, par2, par10, timeouts, unsolved, wins, rank, summary"), ()),
 }
-_FILLERS = names("grand, geometric, geo, shifted, arithmetic, number, num, no, of, instances, time, runtime, score, s")
+_FILLERS = names(
+    "2, 10, grand, geometric, geo, shifted, arithmetic, number, num, no, of, instances, time, runtime, score, s"
+)
 _ROUNDING = 0.01  # A summary may be written with as few as three digits.
 _FEW_ROWS = 5
 
@@ -65,14 +67,13 @@ def _summary_algorithms(found: RunTable) -> Iterator[str]:
     algorithms = [name for name in found.names("algorithm") if _is_open(found, name)]
     virtual = [name for name in algorithms if _VIRTUAL.fullmatch(" ".join(terms(name)))]
     named = {name: methods for name in algorithms if (methods := summary_methods(name)) is not None}
-    if virtual:
-        found.table.note(f"{listing(virtual)} is left out as the virtual best or worst of the others")
+    found.table.note_left_out(virtual, "the virtual best or worst of the others")
     yield from virtual
     others = found.values.drop(columns=[*virtual, *named]) if named else pd.DataFrame()
     for name in named if len(others.columns) else []:
         own = found.values[name]
         if sums_up(own.to_numpy(), others.T, named[name]):
-            found.table.note(f"{name!r} is left out as a summary of the others")
+            found.table.note_left_out([name], "a summary of the others")
             yield name
         elif (not found.reading.is_long and plain(name) != "oracle") or _is_bound(own, others):
             _ask(found, name, "is named like a summary of the algorithms", "an algorithm", Role.VALUE)

@@ -31,7 +31,7 @@ READINGS = {
     "cutoff-too-high.csv": ({}, PLAIN, []),
     "vbs-column.csv": ({}, PLAIN, ["'VBS' is left out"]),
     "answer-column.csv": ({}, PLAIN, ["'vresult' is left out"]),
-    "two-name-columns.csv": ({}, PLAIN, ["'benchmark' is left out", "'verified-result', 'claimed-result' is left"]),
+    "two-name-columns.csv": ({}, PLAIN, ["'benchmark' is left out", "'verified-result', 'claimed-result' are left"]),
     "skip-column.csv": ({"roles": {"depth": "ignore"}}, PLAIN, []),
     "starexec.csv": (WALL, SMT, ["line 5, contradict the expected answer"]),
     "complete-but-failed.csv": (WALL, SMT, ["line 5, contradict the expected answer"]),
