@@ -22,11 +22,13 @@ _RUN_STATUS = pd.CategoricalDtype(["ok", "timeout", "memout", "not_applicable", 
 _STEP_STATUS = pd.CategoricalDtype(["ok", "timeout", "memout", "presolved", "crash", "other", "unknown"])
 _ALGORITHM_STEP = "algorithm_features"
 _PLACEHOLDER = "constant"  # The feature and step of a scenario that has none: the format needs one of each.
+_NO_CUTOFF = 1.0  # ASlib's checker crashes on the "?" that the specification allows, and refuses 0.
 _README = f"""\
 Written by alors.
 
 A run that is absent from algorithm_runs.arff was never made, or is in {STOPPED_FILE}: it was stopped at a limit
 below the cutoff, so its end is unknown. A failed run of a quality measure is given the worst value that is known.
+A quality measure has no cutoff; the one in description.txt is there only because ASlib's checker needs it.
 A feature step has the status 'other' where some of its features are missing, and 'unknown' where all are.
 """
 
@@ -81,13 +83,12 @@ def _features(scenario: Scenario) -> tuple[pd.DataFrame, dict[str, FeatureStep]]
 def _description(scenario: Scenario, name: str) -> dict[str, Any]:
     features, steps = _features(scenario)
     varying = _stochastic_algorithms(scenario)
-    cutoff = scenario.cutoff or 0.0
+    cutoff = scenario.cutoff or _NO_CUTOFF
     fields = {
         "scenario_id": name,
         "performance_measures": [_measure(scenario)],
         "maximize": [scenario.maximize],
         "performance_type": ["runtime" if cutoff else "solution_quality"],
-        # The specification allows "?" for a quality, but ASlib's checker needs a number, and the library has 0.
         "algorithm_cutoff_time": int(cutoff) if cutoff.is_integer() else cutoff,
         **dict.fromkeys(["algorithm_cutoff_memory", "features_cutoff_time", "features_cutoff_memory"], "?"),
         "features_deterministic": list(features),
