@@ -5,7 +5,6 @@ from alors.support.lazy import lazy_members
 
 TYPE_CHECKING = False  # Type checkers take it for that of `typing`, which is slow to import.
 if TYPE_CHECKING:
-    from alors.solving.functions import collect as collect
     from alors.collecting.suggestions import suggest as suggest
     from alors.data.scenario import Scenario as Scenario
     from alors.data.steps import FeatureStep as FeatureStep
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from alors.features import instance_features as instance_features
     from alors.scheduling import Schedule as Schedule
     from alors.selectors import Alors as Alors
+    from alors.solving.functions import collect as collect
     from alors.solving.functions import configure as configure
     from alors.solving.solver import Solver as Solver
     from alors.storage.pickles import load_pickle as load_pickle

@@ -42,8 +42,10 @@ def _changed(history: History, name: str) -> dict[str, Any]:
 
 
 def _best_text(best: str | None, kept: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    if best is None:
+        return []
     if best not in kept:
-        return [f"The one best for all instances is the default of {best}."] if best else []
+        return [f"The one best for all instances is the default of {best}."]
     return [
         f"The one best for all instances is {best}. To use it alone, give {kept[best]['member']} this in place of its "
         f"parameters:\nsettings = {_inline(kept[best]['settings'])}"

@@ -61,8 +61,8 @@ class Tuning(Exploring):
         if not len(self._scores(self._scale()).row) or not self.log.runs().finished.any():
             return [] if self.log.under_way else self.teaching_runs(self._defaults, left, self.spent, "default")
         self._is_opening = bool(self._is_opening and self.log.under_way)
-        if self._finals is None and (requests := self._challenges(left)) is not None:
-            return requests
+        if self._finals is None and (challenges := self._challenges(left)) is not None:
+            return challenges
         return self._finishing(left)
 
     def findings(self) -> SearchResult:
@@ -98,7 +98,8 @@ class Tuning(Exploring):
         standing = Standing(forecast, families, scale, self.run_time())
         self._note_progress(Finals(forecast, families, scale, self._defaults), scale)
         finishing = _FINISHING_FACTOR * MOST_FINALISTS * standing.cost.sum()
-        seconds = budget - self.spent - np.clip(finishing, *(share * budget for share in _FINISHING_SHARES))
+        least, most = (share * budget for share in _FINISHING_SHARES)
+        seconds = budget - self.spent - np.clip(finishing, least, most)
         if seconds <= 0:
             return None
         rows = np.flatnonzero(~self._is_held())

@@ -1,6 +1,6 @@
 """New configurations of one member, as small changes to good ones."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,7 +34,7 @@ class Variation:
         ends = [
             (place, end)
             for place, each in enumerate(self._parameters)
-            for end in ((each.lower_vectorized, each.upper_vectorized) if self._is_number[place] else range(each.size))
+            for end in _ends(each, self._is_number[place])
             if abs(end - self._default[place]) > 1e-9
         ]
         self._owners = np.array([place for place, _ in ends], int)
@@ -88,7 +88,7 @@ class Variation:
         mixed = np.where(is_crossed & (rng.random(parents.shape) < 0.5), rng.permutation(parents), parents)
         mixed = np.where(rng.random(parents.shape) < _SHARES["reset"] * rng.random((count, 1)), self._default, mixed)
         changes = self._changes(self._activated(mixed.copy()), relevance, rng) & ~is_crossed
-        for place in np.flatnonzero(changes.any(axis=0)):
+        for place in np.flatnonzero(changes.any(axis=0)).tolist():
             rows = changes[:, place]
             mixed[rows, place] = self._changed(place, mixed[rows, place], rng)
         return self._allowed(self._activated(mixed))
@@ -105,7 +105,7 @@ class Variation:
     def _changed(self, place: int, old: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         parameter = self._parameters[place]
         if not self._is_number[place]:
-            return (old + rng.integers(1, max(parameter.size, 2), len(old))) % parameter.size
+            return (old + rng.integers(1, max(int(parameter.size), 2), len(old))) % parameter.size
         low, high = parameter.lower_vectorized, parameter.upper_vectorized
         stepped = old + _STEP * (high - low) * rng.standard_normal(len(old))
         # Draws reach beyond the range, so that its ends, which often turn something off, are tried too.
@@ -130,6 +130,11 @@ class Variation:
 
 def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
+
+
+def _ends(parameter: Any, is_number: bool) -> Iterable[float]:
+    """The ends of a number's range, or all choices, as they stand in a vector."""
+    return (parameter.lower_vectorized, parameter.upper_vectorized) if is_number else range(parameter.size)
 
 
 def _rounded(parameter: "Hyperparameter", value: Any) -> Any:

@@ -15,7 +15,7 @@ from alors.portfolios.history import History
 from alors.portfolios.learnt import Learnt
 from alors.portfolios.records import RunRecord
 
-# A call of a warm Solver costs this share of a start, apart from its features; benchmarks/startup.py measures both.
+# A call of a warm Solver costs this share of a start, apart from its features; benchmarks/overhead.py measures both.
 _CALL_SHARE = 0.03
 
 
@@ -53,7 +53,7 @@ def _search(history: History, runs: Sequence[RunRecord], algorithms: pd.Index) -
         "best": history.search["best"] if history.search["best"] in algorithms else algorithms[0],
     }
     # An instance may have a new name since, but its runs have moved with it.
-    seen = {*facts["seen"], *(run.instance for run in history.runs if run.origin == "search")}
+    seen = {*history.search["seen"], *(run.instance for run in history.runs if run.origin == "search")}
     facts["seen"] = sorted(seen.intersection(history.instances.hashes)) if len(algorithms) > len(members) else []
     return facts | ({"workload": _workload(history, runs)} if "workload" in facts else {})
 

@@ -20,11 +20,9 @@ def plot_regrets(regrets: Regrets, ax: Axes | None = None) -> Axes:
     worst = len(regrets.worst)
     ax.plot(carried, color=BLUE, linewidth=2, clip_on=False)
     ax.plot(worst, carried[worst], "o", color=BLUE, clip_on=False)
-    side = -1 if worst > len(carried) / 2 else 1
-    style = {"textcoords": "offset points", "ha": "left" if side > 0 else "right", "color": INK}
-    ax.annotate(
-        f"{worst:,} carry {carried[worst]:.0%}", (worst, carried[worst]), (8 * side, 4 - 12 * (side > 0)), **style
-    )
+    offset, alignment = ((-8, 4), "right") if worst > len(carried) / 2 else ((8, -8), "left")
+    label = f"{worst:,} carry {carried[worst]:.0%}"
+    ax.annotate(label, (worst, carried[worst]), offset, textcoords="offset points", ha=alignment, color=INK)
     ax.set(xlim=(0, len(carried) - 1), ylim=(0, 1.02), xlabel="instances, the worst first", ylabel="share of the loss")
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     ax.yaxis.set_major_formatter(PercentFormatter(1))

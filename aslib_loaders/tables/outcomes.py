@@ -1,6 +1,7 @@
 """How each run of a long table ended, from all the columns that have a say."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -175,8 +176,7 @@ def _ask_about_words(table: Table, name: str, rows: np.ndarray) -> None:
 def _expected_answers(table: Table, reading: Reading) -> np.ndarray:
     expected = np.full(len(table), None, object)
     for column in reading.columns(Role.EXPECTED):
-        glossary = Glossary(reading.words, column)
-        known = table[column].each(lambda cell, glossary=glossary: _expected_answer(cell, glossary))
+        known = table[column].each(partial(_expected_answer, glossary=Glossary(reading.words, column)))
         expected = np.where(pd.isna(expected), known, expected)
     return expected
 

@@ -112,7 +112,8 @@ class Reading:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Reading":
         known = {part.name: stored[part.name] for part in fields(cls) if part.name in stored}
-        return cls(**known | {name: as_roles(stored.get(name)) for name in ("roles", "row_roles", "feature_roles")})
+        known |= {name: as_roles(stored.get(name)) for name in ("roles", "row_roles", "feature_roles")}
+        return cls(**known)
 
     def to_json(self) -> dict[str, Any]:
         """The reading as plain dicts, lists, text and numbers."""

@@ -25,7 +25,7 @@ def read_values(table: Table, reading: Reading, role: Role = Role.VALUE) -> tupl
             _apply_words(table, reading, column, values[:, position], status[:, position], unread[:, position])
         cells = table.cells[column].to_numpy(object) if unread[:, position].any() else np.array([])
         known: dict[object, tuple[float, bool, int]] = {}
-        for row in np.flatnonzero(unread[:, position]):
+        for row in np.flatnonzero(unread[:, position]).tolist():
             if cells[row] not in known:
                 known[cells[row]] = _read_text(table, reading, column, row)
             value, has_own_unit, status[row, position] = known[cells[row]]

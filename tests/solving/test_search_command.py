@@ -10,10 +10,9 @@ from made_portfolios import journal_runs, started, table, wait_until, write_port
 # An instance names the style that is quick on it. Two styles are quick everywhere, but one crashes and one lies.
 SCRIPT = """echo "$2" >> calls.log; read suited < "$1"
 case $2 in crashing) kill -SEGV $$;; lying) echo s UNSAT; exit;; $suited) ;;
-*) awk 'BEGIN { for (i = 0; i < 1000000; i++); }';; esac; echo s SAT"""
+*) awk 'BEGIN {{ for (i = 0; i < 1000000; i++); }}';; esac; echo s SAT"""
 WALKER = table(
-    command=["sh", "-c", SCRIPT.replace("{ for (i = 0; i < 1000000; i++); }", "{{ for (i = 0; i < 1000000; i++); }}")]
-    + ["walker", "{instance}", "{style}"],
+    command=["sh", "-c", SCRIPT, "walker", "{instance}", "{style}"],
     answers={"sat": "^s SAT", "unsat": "^s UNSAT"},
     parameters={"style": {"choices": ["plain", "left", "right", "crashing", "lying"]}},
 )

@@ -153,7 +153,7 @@ def _describes_instance(table: Table, roles: Roles, name: str) -> bool:
 
 def status_words(table: Table, roles: Roles) -> dict[str, str]:
     """The words whose meaning depends on their column: a run that is not solved, or only feasible, is unfinished."""
-    words = {}
+    words: dict[str, str] = {}
     for name in columns_with(roles, Role.STATUS, Role.ANSWER):
         written = {word(cell) for cell in table[name].sample if not is_missing(cell)}
         if roles[name] == Role.STATUS and not COMPLETION_TERMS.isdisjoint(terms(name)):

@@ -1,5 +1,6 @@
 """GAMS trace files. Lines that start with * define the columns, and may state settings such as the time limit."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import pandas as pd
@@ -24,7 +25,7 @@ _ROLES = {
     "TIMELIMIT": Role.LIMIT,
 }
 # What GAMS's codes mean. A solver's status of 1 is a normal completion, and 2 and 3 are limits on iterations and time.
-_CODES = {
+_CODES: dict[str, dict[str, Iterable[int | str]]] = {
     "SolverStatus": {"ok": [1], "unfinished": [2, 4, 8], "timeout": [3], "crash": [9, 10, 11, 13], "failed": ["*"]},
     "ModelStatus": {"feasible": [1, 2, 8], "infeasible": [4, 10, 19], "failed": [11, 12, 13, 14], "done": ["*"]},
 }

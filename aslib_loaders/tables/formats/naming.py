@@ -78,7 +78,7 @@ def further_instance_parts(table: Table, roles: Roles) -> list[str]:
     """Columns such as "size" are part of the name if most instances have several, each shared by the algorithms."""
     parts = columns_with(roles, Role.INSTANCE)
     algorithm = columns_with(roles, Role.ALGORITHM)
-    further = []
+    further: list[str] = []
     for column in labels_named(table, roles, KNOWN_NAMES[Role.INSTANCE], NAME_PARTS[Role.INSTANCE]):
         name = [*parts, *further]
         if not table.tells_apart([*name, *algorithm, *columns_with(roles, Role.REPETITION)], column):

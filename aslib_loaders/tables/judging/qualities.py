@@ -90,7 +90,7 @@ def _ask_for_cutoff(found: RunTable) -> None:
         sign = f"{piled.sum():,} times pile up at {limit:g}, as timeouts do"
     else:
         return
-    answers = {
+    answers: dict[str, dict[str, float]] = {
         "the values are times, give the limit that they had, as in": {"cutoff": limit},
         "they are costs, and a failure counts as the worst of them": {"maximize": False},
     }
