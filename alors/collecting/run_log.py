@@ -15,6 +15,7 @@ from alors.data.scenario import Scenario
 
 def runs_of(results: Iterable[Result], objective: Objective) -> Runs:
     """Results that either finished or did not. One that was stopped tells nothing of a quality, and is left out."""
+    rows: list[tuple[object, ...]]
     if objective.is_runtime:
         rows = [(*request, time if status == "ok" else np.inf) for request, status, time, _ in results]
     else:
