@@ -106,6 +106,10 @@ READINGS = {
     "comment-lines.csv": ({}, SMALL, []),
     "comment-above-header.csv": ({}, SMALL, []),
     "greater-than.csv": ({"cutoff": 3600}, {"alpha": [12.5, 40.2], "beta": [inf, 8.4]}, []),
+    "gams.trc": ({}, BETA_FAILS, []),
+    "hyperfine.json": ({}, BETA_FAILS, []),
+    "hyperfine.csv": ({}, SMALL, []),
+    "optuna.csv": ({"cutoff": None, "maximize": False}, {"alpha": [0.25, 0.5], "beta": [nan, inf]}, ["no final value"]),
     "hidden-first-sheet.xlsx": ({}, SMALL, ["'runs' was read, not 'draft'"]),
 }
 
@@ -191,6 +195,31 @@ def test_info_gives_the_roles(answer):
     facts = answer("info", CASES / "skip-column.csv", "--cutoff", 100, "--role", "depth=feature")
     assert facts["roles"]["runs"] == {"instance": "instance", "depth": "feature"} | dict.fromkeys(PLAIN, "value")
     assert (facts["features"], facts["algorithms"]) == (1, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "cutoff", "shape", "finished"),
+    [
+        ("benchexec/big-table.table.csv", 900, (484, 3), 974),
+        ("benchexec/multi-table-with-columns.table.csv", 900, (5, 4), 14),
+        ("benchexec/multi-table-with-wildcards.table.csv", 900, (5, 4), 14),
+        ("benchexec/smt.table.csv", 900, (4, 2), 3),
+        ("benchexec/task-def-files.table.csv", 900, (6, 2), 4),
+        ("benchexec/test.2015-03-03_1613.table.csv", 900, (5, 2), 7),
+        ("paver/balin.trc", None, (87, 1), 35),
+        ("sparkle/actual-data.csv", 60, (12, 10), 49),
+        ("sparkle/example-runtime-performance.csv", 100, (5, 5), 25),
+        ("sparkle/performance_data.csv", 60, (14, 5), 17),
+        ("sparkle/smac3-runhistory.json", 60, (3, 4), 0),
+    ],
+)
+def test_real_published_tables(data, name, cutoff, shape, finished, recwarn):
+    performance = load_tables(data / "published" / name, cutoff=cutoff).performance
+    assert (performance.shape, np.isfinite(performance).sum().sum()) == (shape, finished)
+
+
+def test_real_features_of_sparkle(data):
+    assert len(load_features(data / "published" / "sparkle" / "feature_data.csv")) == 12
 
 
 @pytest.mark.parametrize("name", ["bin-packing", "classification", "colouring", "timetabling", "tsp"])
