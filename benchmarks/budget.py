@@ -15,6 +15,7 @@ from sweep import Sweep, save, scenarios_argument, show, sweep_options, with_mea
 
 from alors import Alors, Scenario, collect, evaluate
 from alors.data.run_tables import wide_runs
+from alors.evaluation.hidden_runs import calibration_error
 
 FOLDS = 3
 SHARES = (0.01, 0.03, 0.1, 0.25, 0.5, 1.0)
@@ -52,6 +53,7 @@ METHODS = {"collect": collected, "one short limit": short_limit, "random rows": 
 def gap(scenario: Scenario, method: str, share: float, seed: int) -> dict[str, float]:
     """The gap of single picks against the full table's single best, and the CPU seconds that choosing runs took."""
     seconds = []
+    errors = []
 
     class WithinBudget(Alors):
         def fit(self, full):
@@ -60,10 +62,20 @@ def gap(scenario: Scenario, method: str, share: float, seed: int) -> dict[str, f
             started = time.process_time()
             part = METHODS[method](full, share * run_costs(full, full.cutoff).sum(), seed)
             seconds.append(time.process_time() - started)
-            return super().fit(part)
+            super().fit(part)
+            errors.append(error_on_stopped_runs(self, full))
+            return self
 
     result = evaluate(scenario, WithinBudget(), folds=FOLDS, random_state=seed)
-    return {"gap": result.gap, "deciding": float(np.mean(seconds or [0]))}
+    return {"gap": result.gap, "deciding": float(np.mean(seconds or [0])), "error": float(np.mean(errors or [0]))}
+
+
+def error_on_stopped_runs(model: Alors, full: Scenario) -> float:
+    """The calibration error of the chances that the model's stopped runs would have finished."""
+    stopped = model.scenario_.stopped.stack()
+    cells = stopped.index[stopped]
+    chance = model.completion_.uncertainty()["chance"][cells]
+    return calibration_error(chance.to_numpy(), full.solved.stack()[cells].to_numpy()) if len(cells) else 0.0
 
 
 def plot(curves: pd.DataFrame, full_table: float) -> Figure:
@@ -96,6 +108,9 @@ def main(
     for method, part in results.groupby("method", sort=False):
         table = part.pivot_table("gap", "scenario", "share").rename(columns="{:.0%}".format)
         show(with_mean(table.assign(**{"full table": full_table})).rename_axis(method))
+    errors = results.pivot_table("error", "scenario", ["method", "share"])
+    errors.columns = [f"{method}, {share:.0%}" for method, share in errors.columns]
+    show(with_mean(errors).rename_axis("calibration error on stopped runs"))
     show(results.pivot_table("deciding", "share", "method").rename_axis("CPU seconds to choose the runs"))
     if picture:
         save(plot(results.pivot_table("gap", "share", "method"), full_table.mean()), picture)

@@ -245,7 +245,7 @@ class _Experiment:
         return pd.Series(np.where(ours == theirs, 0, most[rows, ours] - least[rows, theirs]), predicted.index)
 
     def _calibration(self, uncertainty: pd.DataFrame, visible: Scenario) -> dict[str, float]:
-        """The intervals' coverage, and the mean distance between promised and real success in bins of the chance."""
+        """The intervals' coverage, and the calibration error of the chances."""
         loss = self.scenario.absolute().loss
         hidden = (visible.loss.isna() & loss.notna()).to_numpy()
         if not hidden.any():
@@ -253,10 +253,14 @@ class _Experiment:
         cells = uncertainty[hidden.ravel()]
         values = self.scenario.objective.value(loss.to_numpy()[hidden])
         covered = (cells["low"] <= values) & (values <= cells["high"])
-        chance = cells["chance"].to_numpy()
-        bins = np.minimum(chance * _CHANCE_BINS, _CHANCE_BINS - 1).astype(int)
-        errors = np.bincount(bins, chance - self.scenario.solved.to_numpy()[hidden])
-        return {"coverage": covered.mean(), "calibration_error": np.abs(errors).sum() / len(cells)}
+        error = calibration_error(cells["chance"].to_numpy(), self.scenario.solved.to_numpy()[hidden])
+        return {"coverage": covered.mean(), "calibration_error": error}
+
+
+def calibration_error(chance: np.ndarray, solved: np.ndarray) -> float:
+    """The mean distance between promised and real success, in bins of the chance."""
+    bins = np.minimum(chance * _CHANCE_BINS, _CHANCE_BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, chance - solved)).sum() / len(chance))
 
 
 def _best_known(predicted: pd.DataFrame, loss: pd.DataFrame) -> pd.Series:
