@@ -88,7 +88,7 @@ def _description(scenario: Scenario, name: str) -> dict[str, Any]:
         "scenario_id": name,
         "performance_measures": [_measure(scenario)],
         "maximize": [scenario.maximize],
-        "performance_type": ["runtime" if cutoff else "solution_quality"],
+        "performance_type": ["runtime" if scenario.cutoff else "solution_quality"],
         "algorithm_cutoff_time": int(cutoff) if cutoff.is_integer() else cutoff,
         **dict.fromkeys(["algorithm_cutoff_memory", "features_cutoff_time", "features_cutoff_memory"], "?"),
         "features_deterministic": list(features),
