@@ -67,7 +67,7 @@ def gap(scenario: Scenario, method: str, share: float, seed: int) -> dict[str, f
             return self
 
     result = evaluate(scenario, WithinBudget(), folds=FOLDS, random_state=seed)
-    return {"gap": result.gap, "deciding": float(np.mean(seconds or [0])), "error": float(np.mean(errors or [0]))}
+    return {"gap": result.gap, "deciding": float(np.mean(seconds or [0])), "calibration": float(np.mean(errors or [0]))}
 
 
 def error_on_stopped_runs(model: Alors, full: Scenario) -> float:
@@ -108,7 +108,7 @@ def main(
     for method, part in results.groupby("method", sort=False):
         table = part.pivot_table("gap", "scenario", "share").rename(columns="{:.0%}".format)
         show(with_mean(table.assign(**{"full table": full_table})).rename_axis(method))
-    errors = results.pivot_table("error", "scenario", ["method", "share"])
+    errors = results.pivot_table("calibration", "scenario", ["method", "share"])
     errors.columns = [f"{method}, {share:.0%}" for method, share in errors.columns]
     show(with_mean(errors).rename_axis("calibration error on stopped runs"))
     show(results.pivot_table("deciding", "share", "method").rename_axis("CPU seconds to choose the runs"))

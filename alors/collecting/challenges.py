@@ -36,6 +36,8 @@ class Standing:
         fit = forecast.fit
         self.families = families
         score = fit.levels + forecast.mean.min(axis=1)[families]
+        # Nothing shows how far beyond the cutoff an unsolved instance lies, and most is to be gained if it lies near.
+        score = np.minimum(score, scale.score(scale.objective.time_limit))
         deviation = np.sqrt(fit.noise[families])
         self.stake = scale.expected_loss(score + 0.25, deviation) - scale.expected_loss(score - 0.75, deviation) + 1e-12
         self.limit = np.full(len(families), math.inf)

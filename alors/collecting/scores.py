@@ -9,7 +9,7 @@ from alors.data.objective import Objective
 from alors.data.runs import Runs
 
 _UNIT_SHARE = 0.01  # Losses below this share of the median one all count as about zero.
-_HOPELESS = 2.5  # By how much a run is worse than its instance's best does not matter beyond this.
+_HOPELESS = 2.5  # The bound of a run that did not finish lies at most this far above its instance's best score.
 _QUALITY_SPREAD = 0.5  # The scores of an instance's qualities are scaled to this deviation, which is usual for times.
 
 
@@ -59,8 +59,8 @@ class ScoreScale:
             values = np.where(runs.finished, self.score(self.objective.sign * runs.value), np.inf)
         best = np.full(len(runs.instances), np.inf)
         np.minimum.at(best, runs.row[runs.finished], values[runs.finished])
-        hopeless = best[runs.row] + _HOPELESS
-        scores = Scores(runs.row, runs.column, np.minimum(values, hopeless), ~runs.finished | (values > hopeless))
+        bounds = np.minimum(values, best[runs.row] + _HOPELESS)
+        scores = Scores(runs.row, runs.column, np.where(runs.finished, values, bounds), ~runs.finished)
         return scores.taking(np.isfinite(scores.value))
 
     def expected_loss(self, mean: np.ndarray, deviation: np.ndarray | float) -> np.ndarray:

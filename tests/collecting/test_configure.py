@@ -1,6 +1,7 @@
 """The search for a portfolio of configurations, on solvers whose times are known."""
 
 import math
+import warnings
 import zlib
 
 import numpy as np
@@ -11,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_scenarios import quick
 
-from alors import InputError, Scenario, collect, configure, evaluate
+from alors import DataWarning, InputError, Scenario, collect, configure, evaluate
 
 SPACE = {
     "style": {"choices": ["plain", "left", "right"], "default": "plain"},
@@ -91,11 +92,20 @@ def test_progress_goes_from_the_default_to_the_portfolio(searched):
     assert losses[-1] == pytest.approx(0.2, rel=0.4)
 
 
+def test_progress_starts_from_the_real_time_of_a_default_that_is_far_behind():
+    def seconds(instance, configuration):
+        return (0.01 if configuration["style"] == "left" else 1.0) * luck(instance, configuration)
+
+    progress = configure(Calls(seconds), SPACE, features(20), cutoff=10, budget=100).source["search"]["progress"]
+    assert progress[0][1] == pytest.approx(1, rel=0.25)
+
+
 def test_evaluate_tests_only_instances_that_the_search_left_alone(searched):
     filled, _ = searched
     unseen = filled.instances.difference(filled.source["search"]["seen"])
     assert len(unseen) == 10
-    assert set(evaluate(filled, quick(), folds=2).per_instance.index) == set(unseen)
+    with warnings.catch_warnings(action="ignore", category=DataWarning):  # Some test runs were stopped.
+        assert set(evaluate(filled, quick(), folds=2).per_instance.index) == set(unseen)
 
 
 @pytest.mark.parametrize("count", [12, 40])

@@ -34,7 +34,7 @@ def test_nine_successes_in_ten_are_a_chance_and_a_rerun_replaces_a_stopped_run()
     rows = [("x", "flaky", k, 1.0, "ok") for k in range(9)] + [("x", "flaky", 9, CUTOFF, "timeout")]
     rows += [("x", "rerun", 0, 5.0, "timeout"), ("x", "rerun", 1, 20.0, "ok"), ("x", "slow", 0, 90.0, "ok")]
     runs = pd.DataFrame(rows, columns=["instance", "algorithm", "repetition", "time", "status"])
-    with pytest.warns(DataWarning, match="stopped"):
+    with pytest.warns(DataWarning, match="has 1 of 'repetition'"), pytest.warns(DataWarning, match="stopped"):
         scenario = load_tables(runs, cutoff=CUTOFF)
     cells = quick().fit(scenario).completion_.uncertainty().loc["x"]
     assert cells.loc["flaky", ["expected", "chance", "low"]].tolist() == pytest.approx([100.9, 0.9, 1])

@@ -14,7 +14,7 @@ case $2 in crashing) kill -SEGV $$;; lying) echo s UNSAT; exit;; $suited) ;;
 WALKER = table(
     command=["sh", "-c", SCRIPT, "walker", "{instance}", "{style}"],
     answers={"sat": "^s SAT", "unsat": "^s UNSAT"},
-    parameters={"style": {"choices": ["plain", "left", "right", "crashing", "lying"]},
+    parameters={"style": {"choices": ["plain", "left", "right", "crashing", "lying"]}},
 )
 SIZE = ["sh", "-c", 'printf \'{"size": %s}\' $(wc -c < "$0")', "{instance}"]
 
@@ -60,7 +60,7 @@ def test_a_larger_budget_goes_on_and_the_best_configuration_can_be_pasted(alors,
     printed = alors("collect", path, "--budget", 3).stdout
     assert journal_runs(tmp_path)[: len(before)] == before
     pasted = tomllib.loads(printed.splitlines()[-1])
-    assert pasted == {"settings": {"style": "left"}
+    assert pasted == {"settings": {"style": "left"}}
     member = table(command=WALKER("walker")["command"], **pasted)
     assert alors("collect", write_portfolio(tmp_path, {"walker": member}, ())).exit_code == 0
     assert last_call(tmp_path) == "left"
