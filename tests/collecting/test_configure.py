@@ -105,7 +105,7 @@ def test_evaluate_tests_only_instances_that_the_search_left_alone(searched):
     unseen = filled.instances.difference(filled.source["search"]["seen"])
     assert len(unseen) == 10
     with warnings.catch_warnings(action="ignore", category=DataWarning):  # Some test runs were stopped.
-        assert set(evaluate(filled, quick(), folds=2).per_instance.index) == set(unseen)
+        assert set(evaluate(filled, quick(), folds=2).picks.index) == set(unseen)
 
 
 @pytest.mark.parametrize("count", [12, 40])

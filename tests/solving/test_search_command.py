@@ -47,7 +47,8 @@ def test_a_killed_search_goes_on_and_ends_in_a_solver_that_picks_configurations(
 
     alors("fit", path, "-o", model)
     assert "style=left" in alors("info", model).stdout
-    assert "style=right" in alors("recommend", model, path).stdout
+    (tmp_path / "new.csv").write_text("instance,size\nnew,8\n")
+    assert "style=right" in alors("recommend", model, tmp_path / "new.csv").stdout
     (tmp_path / "new").write_text("right\n99")
     solved = answer("solve", path, model, tmp_path / "new")
     assert (solved["answer"], styles_of(found)[solved["algorithm"]]) == ("sat", "right")
