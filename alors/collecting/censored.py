@@ -4,6 +4,8 @@ A run's score is its instance's level, plus f of its group and configuration, pl
 replaces each lower bound by the normal measurement that moves the posterior in the same way.
 """
 
+import copy
+
 import numpy as np
 from scipy.special import log_ndtr
 
@@ -47,7 +49,7 @@ class Fit:
         loadings: np.ndarray,
         noise: float | None = None,
     ) -> None:
-        self._kernel = kernel
+        self._kernel = copy.deepcopy(kernel)  # The posterior holds for this one, however the original learns on.
         self._points = points
         self._scores = scores
         self._groups = groups
@@ -71,9 +73,9 @@ class Fit:
                 self._propagate(f[self._cell], self._posterior.variance[self._cell])
         self._likeness = likeness
 
-    def learn(self) -> None:
-        """Move the kernel a step towards the one that explains the scores best."""
-        self._kernel.learn(self._points, self._likeness, self._posterior.own_slope, self._posterior.slope)
+    def teach(self, kernel: Similarity) -> None:
+        """Move the kernel of this fit a step towards the one that explains the scores best."""
+        kernel.learn(self._points, self._likeness, self._posterior.own_slope, self._posterior.slope)
 
     def extrapolated(self, new_points: np.ndarray) -> Extrapolation:
         """For the configurations of the scores, followed by these."""

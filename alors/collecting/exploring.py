@@ -115,7 +115,7 @@ class Exploring(InRounds):
         points = self.catalogue.points(names)
         for _ in range(self._steps):
             fit = Fit(self._kernel, points, scores, groups, loadings, noise)
-            fit.learn()
+            fit.teach(self._kernel)
         self._steps = 1
         return Forecast(fit, names, [], self.catalogue, self.out())
 

@@ -41,5 +41,13 @@ def test_a_stopped_run_counts_as_longer_than_its_limit():
 def test_the_kernel_learns_which_parameter_matters():
     kernel, points = Similarity(np.ones(3)), np.random.default_rng(0).random((40, 3))
     for _ in range(20):
-        fitted(kernel, points, np.sin(5 * points[:, 1]), np.zeros(40, bool)).learn()
+        fitted(kernel, points, np.sin(5 * points[:, 1]), np.zeros(40, bool)).teach(kernel)
     assert kernel.relevance[1] > 10 * kernel.relevance[[0, 2]].max()
+
+
+def test_a_fit_keeps_its_predictions_while_its_kernel_learns():
+    kernel, points = Similarity(np.ones(3)), np.random.default_rng(0).random((10, 3))
+    fit = fitted(kernel, points, 5 * points[:, 1], np.zeros(10, bool))
+    before = fit.extrapolated(np.eye(3)).mean
+    fit.teach(kernel)
+    assert_allclose(fit.extrapolated(np.eye(3)).mean, before)
