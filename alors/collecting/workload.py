@@ -14,6 +14,7 @@ from alors.data.scenario import Scenario
 
 _OPENING_SHARE = 0.6
 _LIMIT_SHARES = np.array([0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 1.0])  # of an instance's best time
+_SCATTER = 0.4  # deviations
 _COMPONENTS = 2
 _FEATURE_LOADING = 0.5
 _OVERHEAD = 0.3  # Each run counts as this share of the mean time longer, so that trivial ones do not take all turns.
@@ -111,9 +112,9 @@ class Workload(Exploring):
         self, forecast: Forecast, scale: ScoreScale, usual: np.ndarray, repeats: Repeats, left: float
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each cell: the expected saving for each second, the limit that makes it greatest, and the cost."""
-        mean = usual.mean() + np.nan_to_num(forecast.mean, posinf=100)
         deviation = np.sqrt(forecast.distribution.variance().clip(max=9) + forecast.fit.noise[:, None])
         best = repeats.best_loss[:, None]
+        mean = usual.mean() + np.nan_to_num(forecast.mean, posinf=100) + self._scatter(deviation, best)
         reached = self._reached(forecast)
         if not scale.objective.is_runtime:
             z = (scale.score(best) - mean) / deviation
@@ -135,6 +136,15 @@ class Workload(Exploring):
             for table, new in ((worth, ratio), (limits, limit), (costs, cost)):
                 np.copyto(table, new, where=is_better)
         return worth, limits, costs
+
+    def _scatter(self, deviation: np.ndarray, best: np.ndarray) -> np.ndarray:
+        """Noise for the predictions, so that a round of many runs tries more than the one most promising configuration.
+
+        A run that fills a round by itself is too dear for that, and gets none.
+        """
+        times = np.nan_to_num(best) if self.log.objective.is_runtime else self.run_time()
+        cheapness = np.clip(1 - times * ROUNDS / self.allowance.budget, 0, 1)
+        return _SCATTER * cheapness * deviation * self.rng.standard_normal(deviation.shape)
 
     def _reached(self, forecast: Forecast) -> np.ndarray:
         """The longest limit of each cell's stopped runs; infinity if a run has ended, and zero if none was made."""
