@@ -71,9 +71,9 @@ def simulated_table(instances: int = 625, families: int = 25, seed: int = 1) -> 
     tastes = rng.normal(size=(families, 5))[family] + rng.normal(0, 0.15, (instances, 5))
     factors = terms @ rng.normal(size=(terms.shape[1], 6))
     effects = tastes @ factors[:, :5].T + 0.8 * factors[:, 5] + rng.normal(0, 0.5, (instances, len(names)))
-    effects[:, 0] -= 0.3
-    level = rng.normal(0, 1.2, (families, 1))[family] + size
-    times = np.exp(level + 1.3 * effects * (1 + 0.35 * np.tanh(level)))
+    effects[:, 0] -= 0.6
+    level = rng.normal(0, 2, (families, 1))[family] + size
+    times = np.exp(level + 0.6 * effects * (1 + 0.35 * np.tanh(level)))
     times *= CUTOFF / np.quantile(times[:, 0], 0.93)
     features = np.hstack([tastes, size, np.zeros((instances, 10))]) + rng.normal(0, 0.2, (instances, 16))
     rows = [f"i{number}" for number in range(instances)]

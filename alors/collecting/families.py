@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeRegressor
 from alors.collecting.scores import Scores
 from alors.data.encoding import encoded, encoder_of
 
-_MOST_FAMILIES = 8
+_MOST_FAMILIES = 32
 _SMALLEST_FAMILY = 3
 _COMPARED = 8  # the number of configurations whose scores tell families apart
 _COMPONENTS = 4

@@ -12,7 +12,7 @@ from alors.completion.observations import Observations
 from alors.data.scenario import Scenario
 from alors.support.numerics import known_mean
 
-MOST_FINALISTS = 6
+MOST_FINALISTS = 8
 FEWEST_TRIALS = 8  # With fewer instances none is held out, and repeated runs confirm the finalists.
 _HELD_OUT_ONE_IN = 4
 _CAUTION = 0.5  # Finalists are chosen as if their scores were worse by this many deviations.

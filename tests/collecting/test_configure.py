@@ -63,7 +63,7 @@ def test_new_instances_get_the_configuration_that_suits_them(searched):
     styles = [selector.configurations_[name]["style"] for name in selector.recommend(features(4, "n"))]
     assert styles == ["left", "right"] * 2
     assert selector.configurations_["default"] == {"style": "plain", "noise": 0.5}
-    assert len(filled.algorithms) <= 7
+    assert len(filled.algorithms) <= 9
 
 
 def test_the_default_runs_first_and_challengers_are_stopped_early(searched):
