@@ -1,7 +1,7 @@
 """How far a schedule that is learnt from 100 instances can end behind the single pick or a static schedule.
 
 Each runtime source of the suite gives a draw of 100 training instances for each seed, and up to 300 of its other
-instances are tested. The script uses only names that the first release had, so it runs against that too.
+instances are tested.
 
 Usage: python benchmarks/small_plans.py --data FOLDER
 """

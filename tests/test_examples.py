@@ -37,6 +37,7 @@ def test_new_instances_are_not_the_training_ones_and_come_again(tmp_path):
 
 def test_the_examples_members_agree_on_an_optimum(tmp_path):
     pytest.importorskip("swiglpk")
+    pytest.importorskip("highspy").Highs.resetGlobalScheduler(True)  # Earlier tests fixed its number of threads.
     members = runpy.run_path(str(ROOT / "examples" / "mip_solvers.py"))
     (tmp_path / "a.lp").write_text("Maximize\n 3 x + 2 y\nSubject To\n 2 x + 2 y <= 3\nBinaries\n x y\nEnd\n")
     for name, member in read_portfolio(ROOT / "examples" / "portfolio.toml").members.items():

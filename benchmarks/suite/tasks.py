@@ -1,6 +1,6 @@
 """The suite's sources, the tasks that are derived from them, and the part that each belongs to.
 
-This module and `measure` also run against older commits, so they use only names that the first release had.
+This module and `measure` also run against older commits, so they use only names that commit 5ee19eb has.
 """
 
 import copy
@@ -24,7 +24,7 @@ _MOST_DERIVED_INSTANCES = 400
 
 @dataclass(frozen=True)
 class Source:
-    """A data set. It is `tuned` if the first release's defaults were developed on it."""
+    """A data set. It is `tuned` if the defaults of commit 5ee19eb were developed on it."""
 
     path: str
     part: str
