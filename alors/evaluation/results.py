@@ -69,11 +69,6 @@ class Evaluation:
         return self._references.virtual_best
 
     @property
-    def single_best_picks(self) -> pd.Series:
-        """The algorithm that was scored as the single best on each instance."""
-        return self._single_best["algorithm"]
-
-    @property
     def named_picks(self) -> pd.Series:
         """The selector's own pick on each scored instance, also where another algorithm was scored in its place."""
         return self._ours["named"]
