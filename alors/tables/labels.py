@@ -25,6 +25,11 @@ def visible(text: str) -> str:
     return (text if text.isascii() else unicodedata.normalize("NFC", text.translate(_INVISIBLE))).strip()
 
 
+def loosely_spelt(labels: pd.Index) -> pd.Index:
+    """The labels without their differences in case, width and a final full stop."""
+    return labels.str.normalize("NFKC").str.casefold().str.rstrip(".")
+
+
 def as_text(cell: object) -> str:
     """A cell of any type as text, which is empty if the cell is missing."""
     if isinstance(cell, str):

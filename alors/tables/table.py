@@ -22,7 +22,7 @@ from alors.errors import InputError, listing, warn
 from alors.tables.column import Column
 from alors.tables.files import Content, Source, read_content
 from alors.tables.grid import labelled_cells
-from alors.tables.labels import MISSING, as_text, bare, is_missing, plain
+from alors.tables.labels import MISSING, as_text, bare, is_missing, loosely_spelt, plain
 from alors.tables.numbers import decimal_mark, grouped_by_points, is_number, number
 from alors.tables.questions import Inquiry, Options
 
@@ -180,8 +180,7 @@ class Table:
 
     def note_similar_names(self, names: pd.Index, kind: str) -> None:
         """Warn of distinct names that differ only in case, width or a final full stop."""
-        simplified = names.str.normalize("NFKC").str.casefold().str.rstrip(".")
-        similar = names[simplified.duplicated(keep=False)]
+        similar = names[loosely_spelt(names).duplicated(keep=False)]
         if len(similar):
             self.note(f"{listing(similar)} count as different {kind}")
 

@@ -8,7 +8,7 @@ import pandas as pd
 from alors.tables.labels import is_named, names, plain
 from alors.tables.table import Table
 from aslib_loaders.tables.formats.endings import role_by_name
-from aslib_loaders.tables.formats.naming import names_measure
+from aslib_loaders.tables.formats.naming import counts_rows, names_measure
 from aslib_loaders.tables.names import KNOWN_NAMES, OF_SINGLE_RUNS, Role, Roles, names_status
 from aslib_loaders.tables.words import failure_of, holds_amounts, holds_values, is_value, meaning
 
@@ -21,8 +21,9 @@ _VALUE = "value"  # The field of a column that bears the algorithm's name alone.
 
 def with_fields_as_columns(table: Table, roles: Roles) -> Table | None:
     """The table as a long one, if some algorithm has several columns. A column with a given role keeps it."""
-    free = [column for column in table.header[1:] if roles.get(column, Role.STATUS) in OF_SINGLE_RUNS]
-    values = [column for column in table.header[1:] if roles.get(column) == Role.VALUE]
+    columns = table.header[1:] if _first_names_rows(table, roles) else table.header
+    free = [column for column in columns if roles.get(column, Role.STATUS) in OF_SINGLE_RUNS]
+    values = [column for column in columns if roles.get(column) == Role.VALUE]
     fields = _measured_fields(table, free) or _statuses_beside_values(table, free, values, roles)
     if not fields:
         return None
@@ -33,6 +34,13 @@ def with_fields_as_columns(table: Table, roles: Roles) -> Table | None:
         for algorithm, own in fields.items()
     ]
     return table.with_cells(stacked(blocks))
+
+
+def _first_names_rows(table: Table, roles: Roles) -> bool:
+    """Whether the first column holds the rows' numbers, or else their names since no other column does."""
+    first, *others = table.header
+    has_other = any(roles.get(name) == Role.INSTANCE or is_named(name, KNOWN_NAMES[Role.INSTANCE]) for name in others)
+    return not has_other or first == "" or counts_rows(table[first], 0) or counts_rows(table[first], 1)
 
 
 def stacked(blocks: list[pd.DataFrame]) -> pd.DataFrame:

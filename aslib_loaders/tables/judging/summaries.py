@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from alors.errors import InputError, listing
-from alors.tables.labels import names, plain, terms
+from alors.tables.labels import as_text, names, plain, terms
+from aslib_loaders.tables.formats.proposal import ProposedReading
 from aslib_loaders.tables.names import Role
 from aslib_loaders.tables.runs import RunTable
 
@@ -37,6 +39,27 @@ def without_summaries(found: RunTable) -> RunTable:
     found = _without(found, "algorithm", list(_summary_algorithms(found)))
     found = _without(found, "algorithm", list(_best_of_the_others(found)))
     return _without(found, "instance", list(_summary_instances(found)))
+
+
+def without_grand_totals(proposal: ProposedReading) -> ProposedReading:
+    """Leave out the rows of a long table that have a name such as "Total", and lack the instance or the algorithm."""
+    table, reading = proposal.table, proposal.reading
+    if not reading.is_long:
+        return proposal
+    is_total = np.zeros(len(table), bool)
+    instance, algorithm = reading.columns(Role.INSTANCE), reading.columns(Role.ALGORITHM)
+    for named, lacking in ((instance, algorithm), (algorithm, instance)):
+        is_blank = np.all([table[column].each(as_text) == "" for column in lacking], axis=0)
+        labels = table.cells[named][is_blank].to_numpy()
+        is_total[is_blank] |= np.array([_names_summary(row) for row in labels], bool)
+    if not is_total.any():
+        return proposal
+    table.note(f"{table.place(is_total.argmax())} sums up the others; such rows are left out")
+    return replace(proposal, table=table.with_cells(table.cells[~is_total]))
+
+
+def _names_summary(cells: np.ndarray) -> bool:
+    return summary_methods(" ".join(map(as_text, cells))) is not None
 
 
 def summary_methods(name: str) -> tuple[str, ...] | None:

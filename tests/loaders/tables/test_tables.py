@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -158,6 +160,34 @@ def test_an_algorithm_may_be_called_like_a_column_of_repetitions(file):
     assert load_runs(file("instance,REP,other\nx,1.5,2\n")).loc["x"].to_dict() == {"REP": 1.5, "other": 2}
 
 
+@pytest.mark.parametrize("row", ["7,A,1", "7,a.,1", "7,\uff41,1"])
+def test_one_name_may_have_several_spellings(file, row):
+    path = file(f"instance,solver,time\n{row}\n7,b,2\n8,a,3\n8,b,4\n9,a,5\n9,b,6\n")
+    with pytest.warns(DataWarning, match="is read as 'a'"):
+        assert load_runs(path).to_dict("list") == {"a": [1, 3, 5], "b": [2, 4, 6]}
+
+
+def test_similar_names_stay_apart_if_the_user_says_so_or_the_runs_are_too_few_to_tell(file):
+    rows = "instance,solver,time\n7,A,1\n8,a,3\n"
+    with pytest.warns(DataWarning, match="count as different"):
+        assert list(load_tables(file(rows), roles={"A": "value"}).algorithms) == ["A", "a"]
+        assert list(load_tables(file(rows + "9,b,4\n10,b,5\n11,b,6\n")).algorithms) == ["A", "a", "b"]
+
+
+@pytest.mark.parametrize("total", ["Total,,4,", ",Mean,2,"])
+def test_a_long_table_may_end_in_a_total(file, total):
+    with pytest.warns(DataWarning, match="line 5 sums up the others"):
+        assert_same(load_tables(file(f"{LONG}{total}\n"), cutoff=10), load_tables(file(LONG), cutoff=10))
+
+
+def test_statuses_belong_to_their_algorithms_in_any_order_of_columns():
+    columns = {"problem": ["x", "y"], "a": [1.5, 2.5], "a_status": ["ok", "crash"]}
+    columns |= {"b": [3.5, 4.5], "b_status": ["crash", "ok"]}
+    for order in [order for order in permutations(columns) if order[2] == "problem" or order[0] == "problem"]:
+        runs = load_runs(pd.DataFrame(columns)[list(order)], cutoff=10)
+        assert runs.to_dict("list") == {"a": [1.5, inf], "b": [inf, 4.5]}, order
+
+
 def test_repeated_costs_are_averaged(file):
     costs = file("instance,repetition,t\n7,1,0.5\n7,2,1.5\n8,1,3\n")
     scenario = load_tables(file(WIDE), file(FEATURES), cutoff=10, feature_costs=costs)
@@ -167,7 +197,7 @@ def test_repeated_costs_are_averaged(file):
 @pytest.mark.parametrize(
     ("runs", "features", "message"),
     [
-        ("instance,algorithm,value\nx,cg,1\ny,CG,2\n", None, "'cg', 'CG' count as different algorithms"),
+        ("instance,algorithm,value\nx,cg,1\nx,CG,2\n", None, "'cg', 'CG' count as different algorithms"),
         ("instance,a\ny,1\n", "instance,kind,\nx,u,v\ny,w,z\n", "line 1 leaves a column unnamed"),
     ],
 )
