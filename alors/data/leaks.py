@@ -13,6 +13,8 @@ _FEWEST_VALUES = 10  # Fewer different values can agree by chance.
 _ROUNDING = 1e-3  # As a share of the runs' spread. No measured run follows a real feature so closely.
 _CLOSE = 0.95  # This much agreement is enough where the feature's name says what it is.
 _BEST = re.compile("best|vbs|oracle|winner|fastest|label|target", re.IGNORECASE)
+# The landmarks of a data set are the errors of simple learners, which are computed for a new one too.
+LANDMARK = re.compile("(?i).*landmark.*|(naive_bayes|nearest_neighbour|one_rule|decision_stump)_error")
 
 
 def refuse_runs_among_features(scenario: Scenario) -> None:
@@ -36,10 +38,22 @@ def _repeating(sample: Scenario, runs: pd.DataFrame, algorithm: str) -> list[str
     if own.nunique() < _FEWEST_VALUES:
         return []
     features = sample.features.select_dtypes("number").loc[own.index]
+    features = features.drop(columns=list(filter(LANDMARK.fullmatch, features)))
     in_its_name = re.compile(rf"(?<![a-z\d]){re.escape(algorithm)}(?![a-z\d])", re.IGNORECASE)
     named = [name for name in filter(in_its_name.search, features) if _ranks_agree(features[name], own)]
-    equal = [name for name in _in_line_with(features, own) if not _determines_all(sample.features[name], runs)]
+    equal = [name for name in _in_line_with(features, own) if _ranks_agree(features[name], own)]
+    equal = [name for name in equal if not _determines_all(sample.features[name], runs)]
+    if equal and _is_trivial(sample, runs, algorithm):
+        equal = []
     return [name for name in [*named, *equal] if not _is_paid_for(sample, name, own)]
+
+
+def _is_trivial(sample: Scenario, runs: pd.DataFrame, algorithm: str) -> bool:
+    """Whether a quality is poor and hardly ever the best. A real feature may give that, as for a majority vote."""
+    losses = (sample.sign * runs).dropna(subset=algorithm)
+    own, others = losses[algorithm], losses.drop(columns=algorithm)
+    is_poor = (own < others.median(axis=1)).mean() < 0.25
+    return not sample.objective.is_runtime and is_poor and (own < others.min(axis=1)).mean() < 1 - _CLOSE
 
 
 def _in_line_with(features: pd.DataFrame, values: pd.Series) -> pd.Index:

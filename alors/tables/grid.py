@@ -10,12 +10,13 @@ import pandas as pd
 
 from alors.data.frames import check_size
 from alors.errors import InputError, warn
-from alors.tables.labels import is_named, names
+from alors.tables.labels import is_named, names, plain
 from alors.tables.numbers import is_number
 
 Rows = dict[int, list[Any]]  # By line.
 
 _RULE = re.compile(r"[-:+=]{3,}")  # A cell of the line below the header of a Markdown table.
+_MOST_TITLE_ROWS = 10
 _IDS = names("instance, instance id, dataset, problem, benchmark, task, name, id, hash, file, filename, user")
 
 
@@ -40,6 +41,15 @@ def as_grid(rows: Rows) -> np.ndarray:
     """The rows as a rectangle; short ones end in empty cells."""
     width = max(map(len, rows.values()))
     return np.array([row + [""] * (width - len(row)) for row in rows.values()], dtype=object)
+
+
+def from_header(rows: Rows, first_cells: list[str]) -> Rows:
+    """The rows from a header on, whose lines begin with these plain words. Without that header there are none."""
+    top = [plain(row[0]) for row in itertools.islice(rows.values(), _MOST_TITLE_ROWS + len(first_cells))]
+    for start in range(len(top)):
+        if top[start : start + len(first_cells)] == first_cells:
+            return dict(itertools.islice(rows.items(), start, None))
+    return {}
 
 
 def labelled_cells(rows: Rows, name: str, rows_are_whole: bool) -> pd.DataFrame:

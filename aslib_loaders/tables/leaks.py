@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from alors.data.leaks import LANDMARK
 from alors.errors import InputError, listing
 from alors.tables.labels import names, plain, terms
 from alors.tables.table import Table
@@ -35,7 +36,7 @@ def without_leaks(
     """
     shared = features.reindex(values.index)
     algorithms = {plain(name): name for name in values}
-    open_features = [name for name in features if name not in declared]
+    open_features = [name for name in features if name not in declared and not LANDMARK.fullmatch(name)]
     leaks = [name for name in open_features if _is_named_after_runs(shared[name], values, algorithms)]
     namesakes = {name: algorithms[plain(name)] for name in leaks if plain(name) in algorithms}
     if are_columns and len(namesakes) < values.notna().any().sum():

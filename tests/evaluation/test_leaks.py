@@ -68,6 +68,21 @@ def test_a_probing_run_that_is_paid_for_is_a_feature():
     assert evaluate(Scenario(TIMES, TIMES[["alpha"]], cutoff=CUTOFF, feature_costs=costs), NEAREST, folds=2).gap > 1
 
 
+def test_the_features_of_data_sets_may_equal_the_errors_of_simple_learners():
+    errors = TIMES.rename(columns={"alpha": "bayes"}).assign(majority=50 + TIMES["beta"].to_numpy()[::-1]) / 100
+    features = FEATURES.assign(naive_bayes_error=errors["bayes"], default_accuracy=1 - errors["majority"])
+    assert np.isfinite(evaluate(Scenario(errors, features), NEAREST, folds=2).gap)
+    with pytest.raises(InputError, match="the features 'x' hold the results"):
+        evaluate(Scenario(errors, features.assign(x=errors["beta"])), NEAREST, folds=2)
+
+
+def test_a_feature_that_is_known_only_where_the_runs_are_equal_is_a_feature():
+    is_known = np.arange(len(TIMES)) < 15
+    times = TIMES.assign(alpha=TIMES["alpha"].mask(is_known, 7))
+    features = FEATURES.assign(rare=FEATURES["f0"].where(is_known))
+    assert np.isfinite(evaluate(Scenario(times, features, cutoff=CUTOFF), NEAREST, folds=2).gap)
+
+
 def test_a_feature_that_determines_every_run_is_a_feature():
     size = FEATURES["f0"]
     exact = Scenario(pd.DataFrame({"a": size, "b": -size, "c": 0.5}), FEATURES[["f0"]])

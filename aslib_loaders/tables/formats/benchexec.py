@@ -8,7 +8,6 @@
 A row leaves off its last cells if the last result sets lack its task.
 """
 
-import itertools
 import re
 from collections import Counter
 
@@ -16,8 +15,7 @@ import numpy as np
 import pandas as pd
 
 from alors.tables.files import Content
-from alors.tables.grid import as_grid
-from alors.tables.labels import plain
+from alors.tables.grid import as_grid, from_header
 from alors.tables.table import Table
 from aslib_loaders.tables.formats.fields import stacked
 from aslib_loaders.tables.formats.proposal import ProposedReading, named_format
@@ -38,11 +36,11 @@ _ROLES = {
 
 def cells(content: Content) -> pd.DataFrame | None:
     """A row for each task and result set."""
-    top = list(itertools.islice(content.rows.values(), _HEADER_ROWS))
-    if len(top) < _HEADER_ROWS or [plain(row[0]) for row in top[:2]] != ["tool", "runset"]:
+    rows = from_header(content.rows, ["tool", "runset"])
+    if len(rows) < _HEADER_ROWS:
         return None
-    grid = as_grid(content.rows)
-    head, body = grid[:_HEADER_ROWS].astype(str), pd.DataFrame(grid, list(content.rows)).iloc[_HEADER_ROWS:]
+    grid = as_grid(rows)
+    head, body = grid[:_HEADER_ROWS].astype(str), pd.DataFrame(grid, list(rows)).iloc[_HEADER_ROWS:]
     leading = 1 + int((head[0, 1:] != "").argmax())
     tasks = _tasks(body.iloc[:, :leading].astype(str))
     blocks = [

@@ -11,14 +11,13 @@ $alder,Default,{}
 """
 
 import ast
-import itertools
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from alors.tables.files import Content
-from alors.tables.grid import as_grid
+from alors.tables.grid import as_grid, from_header
 from alors.tables.labels import plain
 from alors.tables.table import Table
 from aslib_loaders.tables.formats.fields import stacked
@@ -42,11 +41,12 @@ _ROLES = {
 
 def cells(content: Content) -> pd.DataFrame | None:
     """A row for each objective, run and configuration. The default configuration adds nothing to a solver's name."""
-    if [plain(row[0]) for row in itertools.islice(content.rows.values(), len(_HEADER))] != _HEADER:
+    rows = from_header(content.rows, _HEADER)
+    if not rows:
         return None
-    footer = {line: row for line, row in content.rows.items() if str(row[0]).startswith("$")}
+    footer = {line: row for line, row in rows.items() if str(row[0]).startswith("$")}
     listed = {(row[0][1:], row[1]): ",".join(filter(None, row[2:])) for row in footer.values() if len(row) > 1}
-    rows = {line: row for line, row in content.rows.items() if line not in footer}
+    rows = {line: row for line, row in rows.items() if line not in footer}
     grid = pd.DataFrame(as_grid(rows), list(rows))
     body = grid.iloc[len(_HEADER) :]
     blocks = []

@@ -38,4 +38,4 @@ def _respelt(table: Table, column: str, similar: pd.Index, other_keys: list[str]
             f"{listing(rare)} is read as {listing([usual[name] for name in rare])}; "
             "--role NAME=value or roles= keeps a name apart"
         )
-    return table.with_cells(table.cells.assign(**{column: rows["name"].map(usual).fillna(rows["name"]).to_numpy()}))
+    return table.with_cells(table.cells.assign(**{column: [usual.get(name, name) for name in rows["name"]]}))

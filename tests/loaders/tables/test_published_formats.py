@@ -218,6 +218,15 @@ def test_real_published_tables(data, name, cutoff, shape, finished, recwarn):
     assert (performance.shape, np.isfinite(performance).sum().sum()) == (shape, finished)
 
 
+@pytest.mark.filterwarnings("ignore::alors.DataWarning")
+@pytest.mark.parametrize("name", ["sparkle-performance.csv", "benchexec.csv"])
+def test_a_title_may_stand_above_a_header_of_several_rows(name, tmp_path):
+    (tmp_path / name).write_text("Results of May\n\n" + (CASES / name).read_text())
+    assert load_tables(tmp_path / name, cutoff=100).performance.equals(
+        load_tables(CASES / name, cutoff=100).performance
+    )
+
+
 def test_real_features_of_sparkle(data):
     assert len(load_features(data / "published" / "sparkle" / "feature_data.csv")) == 12
 
