@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -87,19 +88,25 @@ class Training:
             return scenario.default_steps
         if steps == "all" or not scenario.objective.is_runtime or not scenario.feature_costs.to_numpy().any():
             return scenario.with_prerequisites(scenario.steps)
-        return (self.trial or self)._steps_that_pay()
+        if self.trial is None:
+            return self._steps_that_pay(keeps_margin=True)
+        # The trial knows less than the model will, so its margin would often forbid every pick, and no step would pay.
+        return self.trial._steps_that_pay(keeps_margin=False)
 
-    def _steps_that_pay(self) -> list[str]:
+    def _steps_that_pay(self, keeps_margin: bool) -> list[str]:
         rows = self.featureless.rows
         recorded = self._recorded(np.arange(len(rows.loss)), draw_times(rows, np.random.default_rng(self.seed)))
-        return steps_that_pay(recorded, self.scenario.steps, self.scenario.par, self._trial_picks)
+        picks = partial(self._trial_picks, keeps_margin=keeps_margin)
+        return steps_that_pay(recorded, self.scenario.steps, self.scenario.par, picks)
 
-    def _trial_picks(self, steps: list[str]) -> np.ndarray:
+    def _trial_picks(self, steps: list[str], keeps_margin: bool) -> np.ndarray:
         """Each instance's held-out pick under a small forest on these steps."""
         _, predictor, held_out = self._fit(steps, Forest(n_trees=_STEP_TREES, random_state=self.seed))
         if held_out is None:
             return np.full(len(self.groups), predictor.mean_loss.argmin())
-        return with_margin(predictor, held_out).local_risk(held_out).argmin(axis=1)
+        if keeps_margin:
+            predictor = with_margin(predictor, held_out)
+        return predictor.local_risk(held_out).argmin(axis=1)
 
     def _recorded(self, rows: np.ndarray, times: np.ndarray) -> Recorded:
         """The instances in these rows, with these times for their runs."""
