@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from made_scenarios import CUTOFF, niches, quick, runtime, table, winners, with_steps
+from made_scenarios import CUTOFF, log_normal, niches, quick, runtime, table, winners, with_steps
 from numpy import inf
 
 from alors import FeatureStep, Scenario, Schedule, evaluate, evaluate_plans
@@ -107,6 +107,12 @@ def test_a_dominant_algorithm_runs_alone_however_cheap_the_features_are():
     runs, features = niches(60)
     scenario = with_steps(runs.assign(a1=runs.min(axis=1) / 2), features, [0.001, 0.001])
     assert set(quick().fit(scenario).schedule(features).values()) == {Schedule(main="a1")}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cheap_and_telling_steps_are_kept_when_most_runs_are_missing(seed):
+    scenario = with_steps(*log_normal(150, 8, seed), [0.01, 0.01])
+    assert quick().fit(scenario.hide(0.8, seed)).feature_steps_ == ["s0", "s1"]
 
 
 def test_a_telling_step_brings_its_useless_prerequisite():
