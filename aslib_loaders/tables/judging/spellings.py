@@ -29,7 +29,7 @@ def _respelt(table: Table, column: str, similar: pd.Index, other_keys: list[str]
     rows = pd.DataFrame({"name": table[column].each(as_text), "run": table.groups(other_keys)})
     runs = rows[rows["name"].isin(similar)].drop_duplicates()
     most = rows["run"].nunique() / 2
-    usual = {}
+    usual: dict[str, str] = {}
     for _, own in runs.groupby(loosely_spelt(pd.Index(runs["name"]))):
         if own["run"].is_unique and len(own) > most:
             usual |= dict.fromkeys(own["name"], own["name"].value_counts().index[0])
