@@ -147,6 +147,15 @@ def test_a_search_shows_its_speed_up_configurations_parameters_and_progress(tmp_
     assert "restart=100 seed=2" in (tmp_path / "configurations.csv").read_text()
 
 
+@pytest.mark.parametrize(
+    ("best", "ending"), [(50, "restart=50, where the default is 1."), (1, "restart=1, which is the default.")]
+)
+def test_the_best_value_of_a_parameter_is_set_against_its_default_only_if_they_differ(best, ending, tmp_path):
+    report = report_of(cases.searched)
+    page = text_page_of(replace(report, parameters=report.parameters.assign(best=best)), tmp_path)
+    assert words(page, "#parameters-plot .finding").endswith(ending)
+
+
 def test_a_working_selector_names_what_to_keep_and_what_to_drop(pages):
     page = pages[cases.works]
     assert words(page, "#features-card p") == "1 of 2, led by kind. Of 2 steps, 1 pays."
